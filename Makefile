@@ -44,7 +44,7 @@ pdf: .venv/book.ok ## Build the book for print, as _build/latex/algorithmic-stab
 	@echo "The book is _build/latex/algorithmic-stability.pdf"
 
 binder: .venv/dev.ok ## Rehearse the Binder launch: an empty environment, JupyterLab, every chapter run in a browser
-	$(BIN)/python -m benchmarks.binder
+	$(BIN)/python -m tools.binder
 
 # The shell reads the settings from its environment, so a path may hold spaces and quotes.
 GRADER = $(BIN)/python -m assignments.grader $(if $(COURSE),--course "$$COURSE")

@@ -68,20 +68,26 @@ def strength(X: np.ndarray, k: int, rng: np.random.Generator) -> float:
     for test, own, other in zip(halves, fits, fits[::-1]):
         table = np.bincount(k * own(test) + other(test), minlength=k * k).reshape(k, k)
         sizes = table.sum(axis=1)
-        worst.append(np.min((table * (table - 1)).sum(axis=1)[sizes > 1] / (sizes * (sizes - 1))[sizes > 1]))
+        worst.append(
+            np.min((table * (table - 1)).sum(axis=1)[sizes > 1] / (sizes * (sizes - 1))[sizes > 1])
+        )
     return float(np.mean(worst))
 
 
 def prediction_strength(X: np.ndarray, rng: np.random.Generator) -> int:
     """Tibshirani and Walther (2005): the largest k whose prediction strength is above 0.8."""
-    return next((k for k in KS[::-1] if np.mean([strength(X, k, rng) for _ in range(RESAMPLES)]) > 0.8), 1)
+    return next(
+        (k for k in KS[::-1] if np.mean([strength(X, k, rng) for _ in range(RESAMPLES)]) > 0.8), 1
+    )
 
 
 def raw_instability(X: np.ndarray, rng: np.random.Generator) -> int:
     """Fang and Wang (2012): the k whose fits to two bootstrap samples are closest. A tie goes to the larger k."""
 
     def instability(k: int) -> float:
-        return sk.estimate_clustering_stability(sk.kmeans(k), X, len(X), replace=True, trials=RESAMPLES, rng=rng).value
+        return sk.estimate_clustering_stability(
+            sk.kmeans(k), X, len(X), replace=True, trials=RESAMPLES, rng=rng
+        ).value
 
     return min(KS[::-1], key=instability)
 
@@ -101,7 +107,9 @@ def compare(suite: Iterable[Case]) -> None:
 
     def rows() -> Iterator[list[object]]:
         for seed, case in enumerate(cases):
-            answers.append([method(case.X, np.random.default_rng(seed)) for method in METHODS.values()])
+            answers.append(
+                [method(case.X, np.random.default_rng(seed)) for method in METHODS.values()]
+            )
             yield [case.name, case.k, *(k if k == case.k else f"**{k}**" for k in answers[-1])]
 
     print_table(["data set", "k", *METHODS], rows())
@@ -109,7 +117,10 @@ def compare(suite: Iterable[Case]) -> None:
     kinds = np.array([case.kind for case in cases])
     groups = {kind: kinds == kind for kind in ("public", "generated", "noise")}
     groups |= {"with clusters": kinds != "noise", "all": np.full(len(cases), True)}
-    print_table(["right answers", "of", *METHODS], ([name, g.sum(), *right[g].sum(0)] for name, g in groups.items()))
+    print_table(
+        ["right answers", "of", *METHODS],
+        ([name, g.sum(), *right[g].sum(0)] for name, g in groups.items()),
+    )
 
 
 def thresholds() -> None:
@@ -117,20 +128,32 @@ def thresholds() -> None:
     cases, kinds = list(tuning_suite()), ("public", "generated", "noise", "hard noise")
     # Only these k can decide whether an answer is right: a much larger one is all but never supported.
     tried = [range(case.k, case.k + 3) if case.k > 1 else range(2, 7) for case in cases]
-    evidence = [sk.choose_k(case.X, ks, rng=seed).evidence for seed, (case, ks) in enumerate(zip(cases, tried))]
+    evidence = [
+        sk.choose_k(case.X, ks, rng=seed).evidence
+        for seed, (case, ks) in enumerate(zip(cases, tried))
+    ]
 
     def row(ratio: float, jaccard: float, valley: float) -> list[object]:
         def passes(e: sk.Evidence) -> bool:
-            return e.instability <= ratio * e.null and min(e.jaccard) >= jaccard and not e.valley > valley
+            return (
+                e.instability <= ratio * e.null
+                and min(e.jaccard) >= jaccard
+                and not e.valley > valley
+            )
 
         answers = [max((k for k in found if passes(found[k])), default=1) for found in evidence]
         right = Counter(case.kind for case, k in zip(cases, answers) if k == case.k)
         return [ratio, jaccard, valley, *(right[kind] for kind in kinds)]
 
-    settings = [(ratio, 0.8, 0.8) for ratio in (0.8, 0.5, np.inf)] + [(0.8, jaccard, 0.8) for jaccard in (0.9, 0)]
+    settings = [(ratio, 0.8, 0.8) for ratio in (0.8, 0.5, np.inf)] + [
+        (0.8, jaccard, 0.8) for jaccard in (0.9, 0)
+    ]
     settings += [(0.8, 0.8, valley) for valley in (0.67, 0.9, np.inf)]
     header = [f"{kind}, of {sum(case.kind == kind for case in cases)}" for kind in kinds]
-    print_table(["instability / null", "Jaccard", "valley", *header], (row(*setting) for setting in settings))
+    print_table(
+        ["instability / null", "Jaccard", "valley", *header],
+        (row(*setting) for setting in settings),
+    )
 
 
 def false_alarms(repeats: int = 40, sizes: Iterable[int] = (30, 100, 500)) -> None:
@@ -138,10 +161,15 @@ def false_alarms(repeats: int = 40, sizes: Iterable[int] = (30, 100, 500)) -> No
 
     def alarms(kind: str, rows: int) -> str:
         seeds = (np.random.default_rng([5, NOISES.index(kind), rows, i]) for i in range(repeats))
-        found = [sk.choose_k(noise(rng, kind, rows, 1 + i % 4), rng=rng).k > 1 for i, rng in enumerate(seeds)]
+        found = [
+            sk.choose_k(noise(rng, kind, rows, 1 + i % 4), rng=rng).k > 1
+            for i, rng in enumerate(seeds)
+        ]
         return f"{sum(found)} of {repeats}"
 
-    print_table(["rows", *NOISES], ([rows, *(alarms(kind, rows) for kind in NOISES)] for rows in sizes))
+    print_table(
+        ["rows", *NOISES], ([rows, *(alarms(kind, rows) for kind in NOISES)] for rows in sizes)
+    )
 
 
 if __name__ == "__main__":

@@ -29,7 +29,12 @@ class Case(NamedTuple):
 
 
 def mixture(
-    rng: np.random.Generator, sizes: Sequence[int], d: int, gap: float, widest: float = 1, stretch: float = 1
+    rng: np.random.Generator,
+    sizes: Sequence[int],
+    d: int,
+    gap: float,
+    widest: float = 1,
+    stretch: float = 1,
 ) -> np.ndarray:
     """Gaussian clusters, each `gap` standard deviations (the mean of the two) from its nearest neighbour.
 
@@ -44,8 +49,13 @@ def mixture(
         if np.all(np.linalg.norm(centres - centre, axis=1) >= 0.999 * room):
             centres.append(centre)
     axes = np.r_[stretch, np.ones(d - 1)]
-    clouds = [rng.normal(size=(size, d)) * axes @ np.linalg.qr(rng.normal(size=(d, d)))[0] for size in sizes]
-    return np.vstack([centre + width * cloud for centre, width, cloud in zip(centres, widths, clouds)])
+    clouds = [
+        rng.normal(size=(size, d)) * axes @ np.linalg.qr(rng.normal(size=(d, d)))[0]
+        for size in sizes
+    ]
+    return np.vstack(
+        [centre + width * cloud for centre, width, cloud in zip(centres, widths, clouds)]
+    )
 
 
 def noise(rng: np.random.Generator, kind: str, rows: int, d: int) -> np.ndarray:
@@ -67,12 +77,32 @@ def tuning_suite() -> Iterator[Case]:
     """6 public sets, 214 generated with settings drawn at random, 120 of noise, and 192 of the most deceptive noise."""
     acids = "palmitic palmitoleic stearic oleic linoleic linolenic arachidic eicosenoic"
     public = [
-        ("breast cancer", 2, scale(datasets.load_breast_cancer().data)),  # Wolberg, Street and Mangasarian
-        ("olive oils", 3, scale(from_r("dslabs", "olive", acids))),  # Forina, Armanino, Lanteri and Tiscornia
-        ("hawks", 3, scale(from_r("Stat2Data", "Hawks", "Wing Weight Culmen Tail"))),  # Black, Cornell College
-        ("athletes", 2, scale(from_r("DAAG", "ais", "rcc hc hg ssf pcBfat lbm ht wt"))),  # Telford and Cunningham
+        (
+            "breast cancer",
+            2,
+            scale(datasets.load_breast_cancer().data),
+        ),  # Wolberg, Street and Mangasarian
+        (
+            "olive oils",
+            3,
+            scale(from_r("dslabs", "olive", acids)),
+        ),  # Forina, Armanino, Lanteri and Tiscornia
+        (
+            "hawks",
+            3,
+            scale(from_r("Stat2Data", "Hawks", "Wing Weight Culmen Tail")),
+        ),  # Black, Cornell College
+        (
+            "athletes",
+            2,
+            scale(from_r("DAAG", "ais", "rcc hc hg ssf pcBfat lbm ht wt")),
+        ),  # Telford and Cunningham
         ("synth.tr", 4, from_r("MASS", "synth.tr", "xs ys")),  # Ripley
-        ("pottery", 3, scale(from_r("HSAUR", "pottery", "Al2O3 Fe2O3 MgO CaO K2O"))),  # Tubb, Parker and Nickless
+        (
+            "pottery",
+            3,
+            scale(from_r("HSAUR", "pottery", "Al2O3 Fe2O3 MgO CaO K2O")),
+        ),  # Tubb, Parker and Nickless
     ]
     yield from (Case(name, "public", k, X) for name, k, X in public)
     for i in range(214):
@@ -80,12 +110,21 @@ def tuning_suite() -> Iterator[Case]:
         k, d = (2, 3, 4, 5, 6, 7, 8, 9, 10, 2, 3, 4)[i % 12], int(rng.choice([2, 2, 3, 4, 7, 12]))
         sizes = np.geomspace(1, rng.choice([1, 2.5, 5]), k)
         sizes = (sizes / sizes.mean() * rng.uniform(35, 35 + 240 / k)).astype(int)
-        gap, widest, stretch = rng.uniform(3.3, 8), rng.choice([1, 1.3, 2.2]), rng.choice([1, 1, 1.7])
+        gap, widest, stretch = (
+            rng.uniform(3.3, 8),
+            rng.choice([1, 1.3, 2.2]),
+            rng.choice([1, 1, 1.7]),
+        )
         name = f"{sizes.min()} to {sizes.max()} rows each, d={d}, gap {gap:.1f}, widest {widest}, stretch {stretch}"
         yield Case(name, "generated", k, mixture(rng, sizes.tolist(), d, gap, widest, stretch))
     for i, (rows, d) in enumerate([(80, 2), (250, 1), (450, 2), (180, 4), (320, 7)] * 6):
         for j, kind in enumerate(NOISES):
-            yield Case(f"{kind}, {rows} × {d}", "noise", 1, noise(np.random.default_rng([2, i, j]), kind, rows, d))
+            yield Case(
+                f"{kind}, {rows} × {d}",
+                "noise",
+                1,
+                noise(np.random.default_rng([2, i, j]), kind, rows, d),
+            )
     shapes: list[list[float]] = [[1], [5, 1, 1], [1.3, 1], [4, 1]]
     for i, (rows, axes, _) in enumerate(product((30, 60, 120, 300), shapes, range(12))):
         rng = np.random.default_rng([6, i])
@@ -100,10 +139,22 @@ def report_suite(draw: int) -> Iterator[Case]:
         ("iris", 3, datasets.load_iris().data),  # Anderson; Fisher
         ("wine", 3, scale(datasets.load_wine().data)),  # Forina and others
         ("digits 0 to 3", 4, datasets.load_digits(n_class=4).data),  # Alpaydin and Kaynak
-        ("penguins", 3, scale(from_r("palmerpenguins", "penguins", body))),  # Gorman, Williams and Fraser
-        ("Old Faithful", 2, scale(from_r("datasets", "faithful", "eruptions waiting"))),  # Azzalini and Bowman
+        (
+            "penguins",
+            3,
+            scale(from_r("palmerpenguins", "penguins", body)),
+        ),  # Gorman, Williams and Fraser
+        (
+            "Old Faithful",
+            2,
+            scale(from_r("datasets", "faithful", "eruptions waiting")),
+        ),  # Azzalini and Bowman
         ("ruspini", 4, from_r("cluster", "ruspini", "x y")),  # Ruspini
-        ("xclara, every fifth row", 3, from_r("cluster", "xclara", "V1 V2")[::5]),  # Struyf, Hubert and Rousseeuw
+        (
+            "xclara, every fifth row",
+            3,
+            from_r("cluster", "xclara", "V1 V2")[::5],
+        ),  # Struyf, Hubert and Rousseeuw
     ]
     yield from (Case(name, "public", k, X) for name, k, X in public)
     generated = [  # name, sizes, d, gap, widest, stretch

@@ -30,7 +30,9 @@ def three_atoms(n: int) -> float:
 
 
 def square(n: int) -> float:
-    return sk.clustering_stability(sk.optimal_kmeans(2), sk.uniform(itertools.product([0, 1], [0, 1])), n).value
+    return sk.clustering_stability(
+        sk.optimal_kmeans(2), sk.uniform(itertools.product([0, 1], [0, 1])), n
+    ).value
 
 
 def plain_function(n: int) -> float:
@@ -68,19 +70,33 @@ def measured(cases: list[tuple[Any, ...]]) -> Iterator[tuple[str, str, str]]:
 def main() -> None:
     np.testing.assert_allclose(three_atoms(1000), floor(1000), rtol=1e-9)
     ours, theirs = seconds(lambda: three_atoms(1000)), seconds(lambda: floor(1000))
-    print(f"Three atoms at n = 1000: {ours:.2f} s, {ours / theirs:.1f} times NumPy written for that problem alone.\n")
+    print(
+        f"Three atoms at n = 1000: {ours:.2f} s, {ours / theirs:.1f} times NumPy written for that problem alone.\n"
+    )
     cases: list[tuple[Any, ...]] = [
         ("stab, three atoms, n = 1000 (501,501 count vectors)", three_atoms, 1000),
         ("stab, three atoms, n = 4300 (about the largest accepted)", three_atoms, 4300),
         ("stab, a square's corners, n = 100", square, 100),
         ("stab, a square's corners, n = 360 (about the largest accepted)", square, 360),
-        ("stab, three atoms, a plain function, n = 800 (about the largest accepted)", plain_function, 800),
+        (
+            "stab, three atoms, a plain function, n = 800 (about the largest accepted)",
+            plain_function,
+            800,
+        ),
         ("stab, three atoms, n = 10⁹: refused", refused, 10**9),
-        *((f"minimizers, {m}-gon, k = {k} (the largest accepted)", polygon, m, k) for m, k in [(20, 2), (14, 3)]),
+        *(
+            (f"minimizers, {m}-gon, k = {k} (the largest accepted)", polygon, m, k)
+            for m, k in [(20, 2), (14, 3)]
+        ),
         *((f"optimal_kmeans on a line, n = {n:,}, k = {k}", line, n, k) for n, k in LINES),
     ]
-    for name, n in itertools.product(["hamming_distance", "matching_distance"], [300_000, 3_000_000]):
-        cases += [(f"{name}, {n:,} points in {parts:,} parts", distance, name, n, parts) for parts in (10, n // 10)]
+    for name, n in itertools.product(
+        ["hamming_distance", "matching_distance"], [300_000, 3_000_000]
+    ):
+        cases += [
+            (f"{name}, {n:,} points in {parts:,} parts", distance, name, n, parts)
+            for parts in (10, n // 10)
+        ]
     print_table(["work", "CPU seconds", "peak MB, with the interpreter"], measured(cases))
 
 

@@ -32,14 +32,20 @@ def users_loop(X: np.ndarray, trials: int) -> list[float]:
     rng = np.random.default_rng(0)
 
     def distance(k: int) -> float:
-        fits = [KMeans(k, n_init=10, random_state=rng.integers(2**31)).fit(h) for h in np.split(rng.permutation(X), 2)]
+        fits = [
+            KMeans(k, n_init=10, random_state=rng.integers(2**31)).fit(h)
+            for h in np.split(rng.permutation(X), 2)
+        ]
         return 1 - rand_score(*(fit.predict(X) for fit in fits))
 
     return [float(np.mean([distance(k) for _ in range(trials)])) for k in KS]
 
 
 def ours(X: np.ndarray, trials: int) -> list[float]:
-    return [sk.estimate_clustering_stability(sk.kmeans(k), X, len(X) // 2, trials=trials, rng=0).value for k in KS]
+    return [
+        sk.estimate_clustering_stability(sk.kmeans(k), X, len(X) // 2, trials=trials, rng=0).value
+        for k in KS
+    ]
 
 
 def risk_ratio(X: np.ndarray, samples: int) -> float:
@@ -56,7 +62,14 @@ def risk_ratio(X: np.ndarray, samples: int) -> float:
 
 def race(name: str, X: np.ndarray, trials: int) -> list[object]:
     theirs, mine = seconds(lambda: users_loop(X, trials)), seconds(lambda: ours(X, trials))
-    return [name, trials, f"{theirs:.2f}", f"{mine:.2f}", f"{theirs / mine:.1f}", f"{risk_ratio(X, trials):.4f}"]
+    return [
+        name,
+        trials,
+        f"{theirs:.2f}",
+        f"{mine:.2f}",
+        f"{theirs / mine:.1f}",
+        f"{risk_ratio(X, trials):.4f}",
+    ]
 
 
 class Timed:
@@ -113,7 +126,13 @@ def growth() -> Iterator[list[object]]:
             sk.kmeans(4), X, len(X) // 2, trials=3, rng=0
         ),
         "`estimate_hypothesis_stability`, logistic": lambda X: sk.estimate_hypothesis_stability(
-            LogisticRegression(), sk.zero_one, (X, X[:, 0] > 0), len(X) // 2, trials=3, comparison="shared", rng=0
+            LogisticRegression(),
+            sk.zero_one,
+            (X, X[:, 0] > 0),
+            len(X) // 2,
+            trials=3,
+            comparison="shared",
+            rng=0,
         ),
         "`choose_k`, k = 2 to 5": lambda X: sk.choose_k(X, range(2, 6), trials=2, rng=0),
     }
@@ -132,12 +151,28 @@ def growth() -> Iterator[list[object]]:
 
 
 def main() -> None:
-    races = [("iris", load_iris().data, 40), ("2,000 × 5", blobs(2000, 5), 15), ("20,000 × 10", blobs(20_000, 10), 4)]
-    header = ["data", "trials for each k", "`KMeans` loop, s", "stabkit, s", "speed ratio", "our risk / theirs"]
+    races = [
+        ("iris", load_iris().data, 40),
+        ("2,000 × 5", blobs(2000, 5), 15),
+        ("20,000 × 10", blobs(20_000, 10), 4),
+    ]
+    header = [
+        "data",
+        "trials for each k",
+        "`KMeans` loop, s",
+        "stabkit, s",
+        "speed ratio",
+        "our risk / theirs",
+    ]
     print_table(header, (race(*case) for case in races))
     print_table(["estimator", "its fits and predictions, ms a trial", "our overhead"], overheads())
-    print_table(["20,000 → 200,000 rows of 5", "CPU seconds", "ratio", "peak MB allocated", "ratio"], growth())
-    print(f"choose_k with its defaults on iris: {seconds(lambda: sk.choose_k(load_iris().data, rng=0)):.2f} s")
+    print_table(
+        ["20,000 → 200,000 rows of 5", "CPU seconds", "ratio", "peak MB allocated", "ratio"],
+        growth(),
+    )
+    print(
+        f"choose_k with its defaults on iris: {seconds(lambda: sk.choose_k(load_iris().data, rng=0)):.2f} s"
+    )
 
 
 if __name__ == "__main__":

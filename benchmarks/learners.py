@@ -34,7 +34,9 @@ def nested_loops() -> float:
         mass = math.prod(p[z] for z in sample)
         for i, new in itertools.product(range(N), (0, 1)):
             h, other = majority(sample), majority((*sample[:i], new, *sample[i + 1 :]))
-            totals[i] += mass * p[new] * sum(p[z] * abs(loss(h, z) - loss(other, z)) for z in (0, 1))
+            totals[i] += (
+                mass * p[new] * sum(p[z] * abs(loss(h, z) - loss(other, z)) for z in (0, 1))
+            )
     return max(totals)
 
 
@@ -73,11 +75,18 @@ def main() -> None:
     base = seconds(floor, 7)
     times = {
         f"the floor, n = {N}": base,
-        f"`hypothesis_stability`, n = {N}": seconds(lambda: sk.hypothesis_stability(majority, loss, P, N), 7),
+        f"`hypothesis_stability`, n = {N}": seconds(
+            lambda: sk.hypothesis_stability(majority, loss, P, N), 7
+        ),
         f"the definition's nested loops, n = {N}": seconds(nested_loops, 1),
-        "`symmetric=True`, n = 2001": seconds(lambda: sk.hypothesis_stability(majority, loss, P, 2001, symmetric=True)),
+        "`symmetric=True`, n = 2001": seconds(
+            lambda: sk.hypothesis_stability(majority, loss, P, 2001, symmetric=True)
+        ),
     }
-    print_table(["majority vote", "CPU s", "× floor"], ([k, f"{t:.2f}", f"{t / base:.1f}"] for k, t in times.items()))
+    print_table(
+        ["majority vote", "CPU s", "× floor"],
+        ([k, f"{t:.2f}", f"{t / base:.1f}"] for k, t in times.items()),
+    )
     rows = ([name, *(f"{x:.0f}" for x in in_fresh_process(run_largest, name))] for name in LARGEST)
     print_table(["largest work accepted", "CPU s", "peak MB"], rows)
 

@@ -21,7 +21,9 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
 
 def _measure(work: Callable[..., object], *arguments: Any) -> tuple[float, float]:
     elapsed = seconds(lambda: work(*arguments), repeats=1)
-    return elapsed, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return elapsed, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+        1e6 if sys.platform == "darwin" else 1e3
+    )
 
 
 def in_fresh_process(work: Callable[..., object], *arguments: Any) -> tuple[float, float]:

@@ -1,19 +1,98 @@
-"""Exact and estimated stability of learners and clusterings: the library of the course Algorithmic Stability.
+"""Exact and estimated stability of learners and clusterings, for the course Algorithmic Stability.
 
-To read it, follow the book.
+Read ``definitions/`` first. It holds the book's definitions as plain loops, and the rest of the
+library computes the same numbers faster and checks its input:
 
-- Part I: distributions, losses, learners, then stability. That rests on samples, tables and couplings.
-- Part II: distances, lloyd, optima (with line), then clusterings.
-- Part III: estimates, which rests on sources, adapters and trials; then choice.
+- ``distributions`` and ``losses`` serve every Part.
+- ``learners/`` is Part I, ``clusterings/`` is Part II and ``estimates/`` is Part III.
+- ``adapters/`` lets the estimates take a table or a scikit-learn model.
 """
 
-from .choice import *
-from .clusterings import *
-from .distances import *
-from .distributions import *
-from .estimates import *
-from .learners import *
-from .lloyd import *
-from .losses import *
-from .optima import *
-from .stability import *
+from stabkit import _short_paths, definitions
+from stabkit.clusterings import (
+    Clustering,
+    ClusteringStability,
+    clustering_stability,
+    hamming_distance,
+    is_symmetry,
+    kmeans,
+    kmeans_risk,
+    matching_distance,
+    minimizers,
+    optimal_kmeans,
+    risk_minimizer,
+)
+from stabkit.distributions import Finite, bernoulli, uniform
+from stabkit.estimates import (
+    Choice,
+    ClusteringEstimate,
+    Evidence,
+    GapEstimate,
+    HypothesisEstimate,
+    WorstPair,
+    choose_k,
+    estimate_clustering_stability,
+    estimate_generalization_gap,
+    estimate_hypothesis_stability,
+    search_worst_pair,
+)
+from stabkit.learners import (
+    GeneralizationGap,
+    HypothesisStability,
+    Randomized,
+    Seeded,
+    UniformStability,
+    Witness,
+    generalization_gap,
+    hypothesis_stability,
+    uniform_stability,
+)
+from stabkit.losses import absolute, squared, zero_one
+
+__all__ = [
+    "definitions",
+    # Distributions
+    "Finite",
+    "bernoulli",
+    "uniform",
+    # Losses
+    "zero_one",
+    "absolute",
+    "squared",
+    # Part I: learners
+    "Randomized",
+    "Seeded",
+    "uniform_stability",
+    "UniformStability",
+    "Witness",
+    "hypothesis_stability",
+    "HypothesisStability",
+    "generalization_gap",
+    "GeneralizationGap",
+    # Part II: clusterings
+    "Clustering",
+    "kmeans",
+    "hamming_distance",
+    "matching_distance",
+    "kmeans_risk",
+    "minimizers",
+    "optimal_kmeans",
+    "risk_minimizer",
+    "clustering_stability",
+    "ClusteringStability",
+    "is_symmetry",
+    # Part III: estimates
+    "estimate_hypothesis_stability",
+    "HypothesisEstimate",
+    "search_worst_pair",
+    "WorstPair",
+    "estimate_generalization_gap",
+    "GapEstimate",
+    "estimate_clustering_stability",
+    "ClusteringEstimate",
+    "choose_k",
+    "Choice",
+    "Evidence",
+]
+
+_short_paths.install()

@@ -9,9 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .checks import Rng, brief, generator, is_number, whole_number
-
-__all__ = ["Finite", "bernoulli", "uniform"]
+from stabkit._checks.arguments import Rng, brief, generator, is_number, whole_number
 
 
 @lru_cache(maxsize=4096, typed=True)
@@ -25,7 +23,9 @@ def as_fraction(x: Any) -> Fraction:
         return x if isinstance(x, Fraction) else Fraction(int(x))
     typed = Fraction(str(x))
     guesses = round(typed, 10), typed.limit_denominator(10**6)
-    return next((guess for guess in guesses if guess and abs(guess - typed) <= 5e-16 * max(1, x)), typed)
+    return next(
+        (guess for guess in guesses if guess and abs(guess - typed) <= 5e-16 * max(1, x)), typed
+    )
 
 
 def is_simple(x: Any) -> bool:
@@ -36,12 +36,18 @@ def is_simple(x: Any) -> bool:
 def read_masses(name: str, masses: Sequence[Any]) -> tuple[tuple[Fraction, ...], bool]:
     """Check that ``masses`` are probabilities. Return them as fractions, and whether all were simple."""
     if not all(is_number(mass) and -1e-15 < mass <= 1 + 1e-15 for mass in masses):
-        raise ValueError(f"{name} must be numbers from 0 to 1 (write 20% as 0.2), but are {brief(masses)}.")
+        raise ValueError(
+            f"{name} must be numbers from 0 to 1 (write 20% as 0.2), but are {brief(masses)}."
+        )
     fractions = [as_fraction(max(mass, 0)) for mass in masses]
     total = sum(fractions, Fraction(0))
     if abs(total - 1) > 2e-7:  # the rounding error of single precision
-        raise ValueError(f"{name} must add up to 1, but {brief(masses)} add up to {float(total)}. Divide by the sum.")
-    return tuple(mass / total for mass in fractions), all(is_simple(max(mass, 0)) for mass in masses)
+        raise ValueError(
+            f"{name} must add up to 1, but {brief(masses)} add up to {float(total)}. Divide by the sum."
+        )
+    return tuple(mass / total for mass in fractions), all(
+        is_simple(max(mass, 0)) for mass in masses
+    )
 
 
 def count_vectors(n: int, m: int) -> np.ndarray:
@@ -50,8 +56,13 @@ def count_vectors(n: int, m: int) -> np.ndarray:
     >>> count_vectors(2, 3).tolist()
     [[2, 0, 0], [1, 1, 0], [1, 0, 1], [0, 2, 0], [0, 1, 1], [0, 0, 2]]
     """
-    bars = np.fromiter(itertools.chain.from_iterable(itertools.combinations(range(n + m - 1), m - 1)), np.int32)
-    return np.diff(bars.reshape(math.comb(n + m - 1, n), m - 1)[::-1], prepend=-1, append=n + m - 1) - 1
+    bars = np.fromiter(
+        itertools.chain.from_iterable(itertools.combinations(range(n + m - 1), m - 1)), np.int32
+    )
+    return (
+        np.diff(bars.reshape(math.comb(n + m - 1, n), m - 1)[::-1], prepend=-1, append=n + m - 1)
+        - 1
+    )
 
 
 class Finite:
@@ -90,11 +101,15 @@ class Finite:
 
     def __init__(self, masses: Mapping[Any, Any] | Sequence[Any]) -> None:
         if isinstance(masses, str | set) or not isinstance(masses, Iterable):
-            raise TypeError(f"masses must be a dict such as {{0: 0.8, 1: 0.2}}, but is {brief(masses)}.")
+            raise TypeError(
+                f"masses must be a dict such as {{0: 0.8, 1: 0.2}}, but is {brief(masses)}."
+            )
         pairs = list(masses.items() if hasattr(masses, "items") else enumerate(masses))
         self.outcomes = read_outcomes("the keys of masses", [outcome for outcome, _ in pairs])
         if len(self.outcomes) < len(pairs):
-            raise ValueError(f"masses lists an outcome twice: {brief(pairs)}. Add its masses together.")
+            raise ValueError(
+                f"masses lists an outcome twice: {brief(pairs)}. Add its masses together."
+            )
         self.masses, self.exact = read_masses("masses", [mass for _, mass in pairs])
 
     def items(self) -> list[tuple[Any, Fraction]]:
@@ -120,10 +135,14 @@ class Finite:
         return dict(self.items()).get(outcome, Fraction(0))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Finite) and dict(self.support.items()) == dict(other.support.items())
+        return isinstance(other, Finite) and dict(self.support.items()) == dict(
+            other.support.items()
+        )
 
     def __repr__(self) -> str:
-        masses = (f"{outcome!r}: {mass if self.exact else float(mass)}" for outcome, mass in self.items())
+        masses = (
+            f"{outcome!r}: {mass if self.exact else float(mass)}" for outcome, mass in self.items()
+        )
         return f"Finite({{{', '.join(masses)}}})"
 
 
@@ -137,8 +156,12 @@ def read_outcomes(name: str, values: Any) -> tuple[Any, ...]:
         if 0 < len(outcomes) <= 10**5 and all(outcome == outcome for outcome in outcomes):
             return outcomes
     except TypeError:
-        raise TypeError(f"{name} must be a list of hashable values such as [0, 1], but is {brief(values)}.") from None
-    raise ValueError(f"{name} must hold between one and 100,000 outcomes, none NaN, but is {brief(values)}.")
+        raise TypeError(
+            f"{name} must be a list of hashable values such as [0, 1], but is {brief(values)}."
+        ) from None
+    raise ValueError(
+        f"{name} must hold between one and 100,000 outcomes, none NaN, but is {brief(values)}."
+    )
 
 
 def _plain(value: Any) -> Any:
@@ -176,5 +199,7 @@ def uniform(outcomes: Iterable[Any]) -> Finite:
     """
     distinct = read_outcomes("outcomes", outcomes)
     if isinstance(outcomes, Sized) and len(distinct) < len(outcomes):
-        raise ValueError(f"outcomes lists a value twice: {brief(outcomes)}. For unequal masses, use sk.Finite.")
+        raise ValueError(
+            f"outcomes lists a value twice: {brief(outcomes)}. For unequal masses, use sk.Finite."
+        )
     return Finite(dict.fromkeys(distinct, Fraction(1, len(distinct))))

@@ -4,8 +4,6 @@ from typing import Any
 
 import numpy as np
 
-__all__ = ["absolute", "squared", "zero_one"]
-
 
 def zero_one(h: Any, z: Any) -> Any:
     """The 0-1 loss: 1 where the prediction ``h`` differs from ``z``, and 0 where it is right.

@@ -17,15 +17,24 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from .checks import brief
+from stabkit._checks.arguments import brief
 
 __all__ = ["figure", "show", "slider"]
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
-BLUE, ORANGE, GREEN, PURPLE, RED, GREY = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#707070"
+BLUE, ORANGE, GREEN, PURPLE, RED, GREY = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#D55E00",
+    "#707070",
+)
 
 
-def figure(nrows: int = 1, ncols: int = 1, *, height: float = 3.6, **options: Any) -> tuple[Figure, Any]:
+def figure(
+    nrows: int = 1, ncols: int = 1, *, height: float = 3.6, **options: Any
+) -> tuple[Figure, Any]:
     """Make a figure and its axes, as ``pyplot.subplots`` does, and switch Matplotlib to the book's style.
 
     The figure is as wide as the page and ``height`` inches high. It appears only when passed to :func:`show` or
@@ -38,9 +47,17 @@ def figure(nrows: int = 1, ncols: int = 1, *, height: float = 3.6, **options: An
     >>> fig.get_size_inches().tolist()
     [6.4, 3.0]
     """
-    matplotlib.rcParams.update({"font.size": 11.5, "figure.titlesize": 12.5, "legend.fontsize": 10.5})
-    matplotlib.rcParams.update({"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False})
-    matplotlib.rc("axes", titlesize=12.5, prop_cycle=f"cycler(color={[BLUE, ORANGE, GREEN, PURPLE, RED, GREY]})")
+    matplotlib.rcParams.update(
+        {"font.size": 11.5, "figure.titlesize": 12.5, "legend.fontsize": 10.5}
+    )
+    matplotlib.rcParams.update(
+        {"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False}
+    )
+    matplotlib.rc(
+        "axes",
+        titlesize=12.5,
+        prop_cycle=f"cycler(color={[BLUE, ORANGE, GREEN, PURPLE, RED, GREY]})",
+    )
     fig = Figure(figsize=(6.4, height), dpi=150, layout="constrained")
     return fig, fig.subplots(nrows, ncols, **options)
 
@@ -61,7 +78,12 @@ def show(fig: Figure, alt: str) -> None:
     slider(lambda: fig, alt)
 
 
-def slider(draw: Callable[..., Figure], alt: str, start: Mapping[str, Any] | None = None, **values: Iterable) -> None:
+def slider(
+    draw: Callable[..., Figure],
+    alt: str,
+    start: Mapping[str, Any] | None = None,
+    **values: Iterable,
+) -> None:
     """Display ``draw(**setting)`` with one slider for each keyword.
 
     Every setting is drawn in advance, so the sliders also move on a page that has no kernel. Each picture's alt text
@@ -90,60 +112,104 @@ def slider(draw: Callable[..., Figure], alt: str, start: Mapping[str, Any] | Non
     """
     from IPython.display import display
 
-    steps = {name: list(v) if isinstance(v, Iterable) and not isinstance(v, str) else [] for name, v in values.items()}
-    if not all(steps.values()) or any(v not in steps.get(name, []) for name, v in (start or {}).items()):
-        raise ValueError(f"Each slider needs a list of values that holds its start, but got {brief(values)}, {start=}.")
+    steps = {
+        name: list(v) if isinstance(v, Iterable) and not isinstance(v, str) else []
+        for name, v in values.items()
+    }
+    if not all(steps.values()) or any(
+        v not in steps.get(name, []) for name, v in (start or {}).items()
+    ):
+        raise ValueError(
+            f"Each slider needs a list of values that holds its start, but got {brief(values)}, {start=}."
+        )
     first = tuple(v.index((start or {}).get(name, v[0])) for name, v in steps.items())
-    labels = {name: [f"{x:g}" if isinstance(x, float) else str(x) for x in v] for name, v in steps.items()}
+    labels = {
+        name: [f"{x:g}" if isinstance(x, float) else str(x) for x in v] for name, v in steps.items()
+    }
     frames = {
         at: _frame(draw(**{name: steps[name][j] for name, j in zip(steps, at)}), alt)
         for at in itertools.product(*(range(len(v)) for v in steps.values()))
     }
-    bundle: dict[str, Any] = {"text/plain": alt, "image/png": frames[first]["src"].partition(",")[2]}
+    bundle: dict[str, Any] = {
+        "text/plain": alt,
+        "image/png": frames[first]["src"].partition(",")[2],
+    }
     controls = _static_sliders(frames, labels, first) if steps else ""
-    bundle["text/html"] = f'<figure class="stabkit-figure">\n{_image(frames[first])}\n{controls}</figure>'
+    bundle["text/html"] = (
+        f'<figure class="stabkit-figure">\n{_image(frames[first])}\n{controls}</figure>'
+    )
     display(_live_sliders(frames, labels, first) | bundle if steps else bundle, raw=True)
 
 
 def _frame(fig: Figure, alt: str) -> dict[str, str]:
     """The source and alt text of one picture. A palette makes the PNG a third of the size."""
     if not isinstance(fig, Figure):
-        raise TypeError(f"Expected the fig of `fig, ax = figure()`, but got {brief(fig)}. End draw with `return fig`.")
+        raise TypeError(
+            f"Expected the fig of `fig, ax = figure()`, but got {brief(fig)}. End draw with `return fig`."
+        )
     pixels, size = FigureCanvasAgg(fig).print_to_buffer()
-    image = Image.frombytes("RGBA", size, pixels).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
-    image.putpalette([255 if level > 252 else level for level in image.getpalette() or []])  # keep white white
+    image = (
+        Image.frombytes("RGBA", size, pixels)
+        .convert("RGB")
+        .quantize(method=Image.Quantize.FASTOCTREE)
+    )
+    image.putpalette(
+        [255 if level > 252 else level for level in image.getpalette() or []]
+    )  # keep white white
     image.save(png := io.BytesIO(), "png")
-    titles = [fig.get_suptitle(), *(ax.get_title(side) for ax in fig.axes for side in ("left", "center", "right"))]
-    text = " ".join([alt, *(" ".join(title.split()).rstrip(".") + "." for title in titles if title)])
-    return {"src": "data:image/png;base64," + base64.b64encode(png.getvalue()).decode(), "alt": text}
+    titles = [
+        fig.get_suptitle(),
+        *(ax.get_title(side) for ax in fig.axes for side in ("left", "center", "right")),
+    ]
+    text = " ".join(
+        [alt, *(" ".join(title.split()).rstrip(".") + "." for title in titles if title)]
+    )
+    return {
+        "src": "data:image/png;base64," + base64.b64encode(png.getvalue()).decode(),
+        "alt": text,
+    }
 
 
 def _image(frame: dict[str, str]) -> str:
     return f'<img src="{frame["src"]}"\n alt="{escape(frame["alt"])}" width="640" style="max-width:100%;height:auto">'
 
 
-def _static_sliders(frames: dict[tuple, dict[str, str]], labels: dict[str, list[str]], first: tuple) -> str:
+def _static_sliders(
+    frames: dict[tuple, dict[str, str]], labels: dict[str, list[str]], first: tuple
+) -> str:
     """Range inputs, disabled until sliders.js runs, and the frames that they step through."""
     inputs = "".join(
         f'<label style="display:flex;gap:1em;align-items:center">{name.replace("_", " ")} <input type="range" disabled '
         f'min="0" max="{len(v) - 1}" value="{j}" style="flex:1;min-width:0"> <output>{escape(v[j])}</output></label>\n'
         for (name, v), j in zip(labels.items(), first)
     )
-    data = json.dumps({"labels": [*labels.values()], "frames": [*frames.values()]}, indent=0).replace("<", "\\u003c")
+    data = json.dumps(
+        {"labels": [*labels.values()], "frames": [*frames.values()]}, indent=0
+    ).replace("<", "\\u003c")
     script = files("stabkit").joinpath("sliders.js").read_text(encoding="utf-8")
     note = "<small>Run this cell to move the sliders.</small>"
     return f'{inputs}{note}\n<script type="application/json">{data}</script>\n<script>{script}</script>\n'
 
 
-def _live_sliders(frames: dict[tuple, dict[str, str]], labels: dict[str, list[str]], first: tuple) -> dict[str, Any]:
+def _live_sliders(
+    frames: dict[tuple, dict[str, str]], labels: dict[str, list[str]], first: tuple
+) -> dict[str, Any]:
     """The same sliders as ipywidgets, which JupyterLab prefers when it has a kernel."""
     from ipywidgets import HTML, SelectionSlider, VBox
 
     picture = HTML(_image(frames[first]))
     sliders = [
-        SelectionSlider(options=v, index=j, description=name.replace("_", " "), style={"description_width": "initial"})
+        SelectionSlider(
+            options=v,
+            index=j,
+            description=name.replace("_", " "),
+            style={"description_width": "initial"},
+        )
         for (name, v), j in zip(labels.items(), first)
     ]
     for control in sliders:
-        control.observe(lambda _: setattr(picture, "value", _image(frames[tuple(s.index for s in sliders)])), "index")
+        control.observe(
+            lambda _: setattr(picture, "value", _image(frames[tuple(s.index for s in sliders)])),
+            "index",
+        )
     return VBox([picture, *sliders])._repr_mimebundle_()

@@ -28,10 +28,17 @@ def test_every_stated_number_is_computed_or_given(chapter):
 
 def misprints(text):
     """The number with every other last digit. Of 1.2 × 10⁻³, both the 2 and the 3 count as last."""
-    places = {match.end() - 1 for match in re.finditer(r"\d(?=\D*$|\s*(?:e|\\times|\\cdot|×))", text)}
+    places = {
+        match.end() - 1 for match in re.finditer(r"\d(?=\D*$|\s*(?:e|\\times|\\cdot|×))", text)
+    }
     if not places:
         return [text[:-1] + glyph for glyph in "½⅓⅔¼¾⅛" if glyph != text[-1]]
-    return [text[:j] + digit + text[j + 1 :] for j in places for digit in "0123456789" if digit != text[j]]
+    return [
+        text[:j] + digit + text[j + 1 :]
+        for j in places
+        for digit in "0123456789"
+        if digit != text[j]
+    ]
 
 
 def test_no_misprint_in_a_result_survives(chapter):
@@ -39,7 +46,10 @@ def test_no_misprint_in_a_result_survives(chapter):
     results, tried, survivors = 0, 0, []
     for cell in notebook.cells:
         for stated in prose.audit(cell.source, cell.cell_type, values)[0]:
-            before, after = cell.source[: stated.start], cell.source[stated.start + len(stated.text) :]
+            before, after = (
+                cell.source[: stated.start],
+                cell.source[stated.start + len(stated.text) :],
+            )
             assert before + stated.text + after == cell.source
             results += 1
             for wrong in misprints(stated.text):
@@ -68,7 +78,9 @@ def test_every_cell_was_run_and_is_compared(path):
         for output in cell.get("outputs", []):
             assert output.output_type != "error"
             assert output.get("name") != "stderr"  # a warning or a progress bar
-            assert "image/png" not in output.get("data", {}) or "text/html" in output.data, "Use show() or slider()."
+            assert "image/png" not in output.get("data", {}) or "text/html" in output.data, (
+                "Use show() or slider()."
+            )
 
 
 @pytest.mark.parametrize("path", NUMBERED, ids=name)
@@ -86,7 +98,9 @@ def test_a_chapter_has_a_slider_and_solved_exercises(path):
 def test_the_example_in_the_readme_runs():
     readme = (notebooks.ROOT / "README.md").read_text(encoding="utf-8")
     session = "\n".join(re.findall(r"```pycon\n(.*?)```", readme, re.DOTALL))
-    result = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(session, {}, "README.md", None, 0))
+    result = doctest.DocTestRunner().run(
+        doctest.DocTestParser().get_doctest(session, {}, "README.md", None, 0)
+    )
     assert "0.32" in session
     assert result.attempted > 0
     assert result.failed == 0

@@ -21,16 +21,27 @@ def problems(source, kind="markdown", **names):
     ("text", "expected"),
     [
         (r"It is 0.32. Or $\approx0.566$, or .5", ["0.32", "0.566", "0.5"]),
-        (r"8/25, $\frac{8}{25}$, $\tfrac12$, $\dfrac{ 3 }4$, ¾, 1 / 3.", ["8/25", "8/25", "1/2", "3/4", "3/4", "1/3"]),
+        (
+            r"8/25, $\frac{8}{25}$, $\tfrac12$, $\dfrac{ 3 }4$, ¾, 1 / 3.",
+            ["8/25", "8/25", "1/2", "3/4", "3/4", "1/3"],
+        ),
         (r"$768/15{,}625$ and 1,234.5", ["768/15625", "1234.5"]),
         (r"95%, $2.5\,\%$, $7$% and 3 per cent", ["0.95", "0.025", "0.07", "0.03"]),
         (r"$1.9 \times 10^{-5}$ or 2e-3", ["0.000019", "0.002"]),
-        (r"$x = -0.5$, (−1/4), $1 - 0.2$, $p-0.3$, it is -0.7", ["-0.5", "-1/4", "0.2", "0.3", "-0.7"]),
-        (r"$\beta/2$, $n^2/2$, $\eta_1/2$, $1/2^n$, $2/(3k)$, $\frac{1}{2n}$, 32 samples, version 1.0.4", []),
+        (
+            r"$x = -0.5$, (−1/4), $1 - 0.2$, $p-0.3$, it is -0.7",
+            ["-0.5", "-1/4", "0.2", "0.3", "-0.7"],
+        ),
+        (
+            r"$\beta/2$, $n^2/2$, $\eta_1/2$, $1/2^n$, $2/(3k)$, $\frac{1}{2n}$, 32 samples, version 1.0.4",
+            [],
+        ),
     ],
 )
 def test_what_counts_as_a_number(text, expected):
-    assert [number.value for number in prose.numbers(text) if not number.whole] == [F(value) for value in expected]
+    assert [number.value for number in prose.numbers(text) if not number.whole] == [
+        F(value) for value in expected
+    ]
 
 
 @pytest.mark.parametrize(
@@ -81,7 +92,9 @@ def test_captions_and_comments_in_code_are_prose_too():
 
 
 def test_a_failure_names_the_notebook_the_cell_and_both_values():
-    notebook = new_notebook(cells=[new_code_cell("x = 8 / 25"), new_markdown_cell("It is 0.33. <!-- check: x -->")])
+    notebook = new_notebook(
+        cells=[new_code_cell("x = 8 / 25"), new_markdown_cell("It is 0.33. <!-- check: x -->")]
+    )
     (problem,) = notebooks.problems("one.ipynb", notebook, notebooks.run(notebook))
     assert problem.startswith("one.ipynb, cell 2 ")
     assert problem.endswith("the text states 0.33, but `x` is 0.32")
@@ -116,7 +129,9 @@ def hypothesis_stability(learner, loss, P, n, **options):
         library.write_text(original + fault, encoding="utf-8")
         command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "-c", "pyproject.toml"]
         options = {"cwd": notebooks.ROOT, "env": {**os.environ, "PYTHONPATH": str(tmp_path)}}
-        return subprocess.run([*command, tmp_path / "index.ipynb"], capture_output=True, text=True, **options)
+        return subprocess.run(
+            [*command, tmp_path / "index.ipynb"], capture_output=True, text=True, **options
+        )
 
     assert nbval("False").returncode == 0
     for wrong_when in ["True", "P[1] == 0.5"]:
@@ -129,7 +144,10 @@ def hypothesis_stability(learner, loss, P, n, **options):
 def test_values_come_from_nbval_only_if_it_ran_every_cell(tmp_path, selection, runs):
     cells = [
         new_code_cell("x = 3", execution_count=1),
-        new_code_cell(f"with open({str(tmp_path / 'log')!r}, 'a') as log:\n    log.write('x')", execution_count=2),
+        new_code_cell(
+            f"with open({str(tmp_path / 'log')!r}, 'a') as log:\n    log.write('x')",
+            execution_count=2,
+        ),
         new_markdown_cell("It is 0.75. <!-- check: x / 4 -->"),
     ]
     nbformat.write(new_notebook(cells=cells, metadata=notebooks.METADATA), tmp_path / "one.ipynb")
@@ -137,9 +155,20 @@ def test_values_come_from_nbval_only_if_it_ran_every_cell(tmp_path, selection, r
         "def test_values(values_of, request):\n"
         "    assert values_of(request.path.with_name('one.ipynb')) == {'x / 4': [0.75]}\n"
     )
-    command = [sys.executable, "-m", "pytest", "-p", "tools.chapter_values", "--nbval", "--nbval-current-env"]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-p",
+        "tools.chapter_values",
+        "--nbval",
+        "--nbval-current-env",
+    ]
     run = subprocess.run(
-        [*command, *selection, "--rootdir", tmp_path, tmp_path], cwd=notebooks.ROOT, capture_output=True, text=True
+        [*command, *selection, "--rootdir", tmp_path, tmp_path],
+        cwd=notebooks.ROOT,
+        capture_output=True,
+        text=True,
     )
     assert run.returncode == 0, run.stdout
     assert (tmp_path / "log").read_text() == "x" * runs

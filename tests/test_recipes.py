@@ -8,7 +8,11 @@ import pandas as pd
 import pytest
 
 NOTEBOOK = Path(__file__).parents[1] / "chapters" / "recipes.ipynb"
-CELLS = [cell for cell in json.loads(NOTEBOOK.read_text(encoding="utf-8"))["cells"] if cell["cell_type"] == "code"]
+CELLS = [
+    cell
+    for cell in json.loads(NOTEBOOK.read_text(encoding="utf-8"))["cells"]
+    if cell["cell_type"] == "code"
+]
 
 CLEAN = "town,price,change\nOrléans,1250.5,-0.5\nGenève,980,0.25\nŒuilly,2100.75,2\nAsti,40,0.125\n"
 EXPECTED = {
@@ -47,7 +51,9 @@ SAME_TABLE = {
     "tabs": CLEAN.replace(",", "\t"),
     "tabs and decimal commas": EUROPEAN.replace(";", "\t"),
     "bars": CLEAN.replace(",", "|"),
-    "quoted decimal commas": "".join('"' + line.replace(";", '","') + '"\n' for line in EUROPEAN.splitlines()),
+    "quoted decimal commas": "".join(
+        '"' + line.replace(";", '","') + '"\n' for line in EUROPEAN.splitlines()
+    ),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "Windows-1252": EUROPEAN.encode("cp1252"),
     "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
@@ -82,7 +88,10 @@ REFUSED = {
     "labelled totals": (CLEAN + "Total,4371.25,1.875\n", r"Line 6 .*totals.*skip=\[6\]"),
     "unlabelled totals": (CLEAN + ",4371.25,1.875\n", r"Line 6 .*sum of the others"),
     "totals under any name": (CLEAN + "Razem,4371,\n", r"Line 6 .*sum of the others"),
-    "totals first": (CLEAN.replace("\n", "\nAll,4371.25,1.875\n", 1), r"Line 2 .*sum of the others"),
+    "totals first": (
+        CLEAN.replace("\n", "\nAll,4371.25,1.875\n", 1),
+        r"Line 2 .*sum of the others",
+    ),
     "subtotal": (CLEAN.replace("Asti", "France total,3351.25,1.5\nAsti"), r"Line 5 .*totals"),
     "averages": (CLEAN + "Average,1092.8,0.47\n", r"Line 6 .*'Average'"),
     "footnote": (CLEAN + "Source: a survey,,\n", r"Line 6 .*like a note"),
@@ -130,7 +139,9 @@ def test_the_way_out_works(read, content, options):
     assert read(content, **options).to_dict("list") == EXPECTED
 
 
-@pytest.mark.parametrize(("cell", "point", "comma"), [("1,234", 1234, 1.234), ("1.234", 1.234, 1234)])
+@pytest.mark.parametrize(
+    ("cell", "point", "comma"), [("1,234", 1234, 1.234), ("1.234", 1.234, 1234)]
+)
 def test_an_ambiguous_number_is_never_guessed(read, cell, point, comma):
     content = f"a;b\nx;{cell}\ny;56\n"
     with pytest.raises(ValueError, match=f"Line 2, column 'b': '{cell}'.*decimal="):
@@ -148,7 +159,9 @@ def test_other_cells_can_prove_a_decimal_mark_but_not_a_thousands_mark(read):
 
 @pytest.mark.parametrize("cell", ["", "NA", "n/a", "NaN", "#N/A", "?", "-"])
 def test_a_missing_number(read, cell):
-    np.testing.assert_array_equal(read(CLEAN.replace("980", cell))["price"], [1250.5, np.nan, 2100.75, 40])
+    np.testing.assert_array_equal(
+        read(CLEAN.replace("980", cell))["price"], [1250.5, np.nan, 2100.75, 40]
+    )
 
 
 def test_text_and_codes_stay_as_typed(read, capsys):
@@ -161,14 +174,22 @@ def test_text_and_codes_stay_as_typed(read, capsys):
 def test_options_keep_what_only_looks_wrong(read):
     assert read("seat,x\n12,1\n12b,2\n", text=["seat"])["seat"].tolist() == ["12", "12b"]
     assert read("firm,x\nTotal,1\nShell,2\n", all_data=True)["x"].tolist() == [1, 2]
-    assert read("land,2023,2024\nFR,1,2\n", header=1).to_dict("list") == {"land": ["FR"], "2023": [1], "2024": [2]}
+    assert read("land,2023,2024\nFR,1,2\n", header=1).to_dict("list") == {
+        "land": ["FR"],
+        "2023": [1],
+        "2024": [2],
+    }
     assert read("x\n1,5\n2,5\n", sep=";")["x"].tolist() == [1.5, 2.5]
 
 
 def test_what_was_left_out_or_assumed_is_said(read, capsys):
     table = read(("Prices\n\n" + pd.DataFrame(EXPECTED).to_csv()).encode("cp1252"))
     notes = capsys.readouterr().out
-    assert "Windows-1252" in notes and "line 1, above the header: 'Prices'" in notes and "column 1" in notes
+    assert (
+        "Windows-1252" in notes
+        and "line 1, above the header: 'Prices'" in notes
+        and "column 1" in notes
+    )
     assert table.index.tolist() == [4, 5, 6, 7]
 
 
@@ -192,7 +213,9 @@ def test_random_tables_come_back_exactly(read, sep, decimal):
     for _ in range(10):
         values = rng.normal(size=(20, 4)) * 10.0 ** rng.integers(-8, 9, size=4)
         values[rng.random(values.shape) < 0.05] = np.nan
-        saved = pd.DataFrame(values, columns=list("abcd")).to_csv(sep=sep, decimal=decimal, index=False)
+        saved = pd.DataFrame(values, columns=list("abcd")).to_csv(
+            sep=sep, decimal=decimal, index=False
+        )
         np.testing.assert_array_equal(read(saved), values)
 
 
@@ -200,8 +223,12 @@ def test_random_tables_come_back_exactly(read, sep, decimal):
 def test_the_page_runs_on_another_file_when_one_line_is_changed(tmp_path, monkeypatch, columns):
     rng = np.random.default_rng(0)
     kind = np.arange(60) % 2
-    table = pd.DataFrame({name: 20 * kind + rng.normal(size=60) for name in ["length", "width", "weight"]})
-    table = table.assign(kind=np.array(["small", "large"])[kind], shop=rng.choice(["north", "south", ""], 60))
+    table = pd.DataFrame(
+        {name: 20 * kind + rng.normal(size=60) for name in ["length", "width", "weight"]}
+    )
+    table = table.assign(
+        kind=np.array(["small", "large"])[kind], shop=rng.choice(["north", "south", ""], 60)
+    )
     table.loc[3, "length"] = table.loc[8, "weight"] = np.nan
     table.to_csv(tmp_path / "mine.csv", sep=";", decimal=",", index=False)
     monkeypatch.chdir(tmp_path)

@@ -31,7 +31,9 @@ def _ask(kernel: Any, code: str) -> prose.Values:
     messages: list[dict[str, Any]] = []
     reply = kernel.execute_interactive(code, output_hook=messages.append, timeout=600)["content"]
     assert reply["status"] == "ok", reply
-    printed = "".join(m["content"]["text"] for m in messages if m["content"].get("name") == "stdout")
+    printed = "".join(
+        m["content"]["text"] for m in messages if m["content"].get("name") == "stdout"
+    )
     return json.loads(printed.splitlines()[-1])
 
 

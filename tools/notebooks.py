@@ -19,7 +19,10 @@ METADATA = {
     "language_info": {"name": "python", "file_extension": ".py", "pygments_lexer": "ipython3"},
 }
 # How JupyterLab is told to fold the cells that the site folds.
-FOLDS = {"hide-input": {"source_hidden": True}, "solution": {"source_hidden": True, "outputs_hidden": True}}
+FOLDS = {
+    "hide-input": {"source_hidden": True},
+    "solution": {"source_hidden": True, "outputs_hidden": True},
+}
 
 
 def read(path: Path) -> NotebookNode:
@@ -28,7 +31,11 @@ def read(path: Path) -> NotebookNode:
 
 def probe(notebook: NotebookNode) -> str:
     """Code to run after the last cell. Its last line of output is JSON: the values that the text is tied to."""
-    wanted = [expression for cell in notebook.cells for expression in prose.expressions(cell.source, cell.cell_type)]
+    wanted = [
+        expression
+        for cell in notebook.cells
+        for expression in prose.expressions(cell.source, cell.cell_type)
+    ]
     return f"""
 import json as _json, runpy as _runpy
 print(_json.dumps(_runpy.run_path({prose.__file__!r})["evaluate"]({wanted!r}, globals())))"""
@@ -37,10 +44,16 @@ print(_json.dumps(_runpy.run_path({prose.__file__!r})["evaluate"]({wanted!r}, gl
 def run(notebook: NotebookNode) -> prose.Values:
     """Execute ``notebook`` in place, and return the values of the expressions that its text is tied to."""
     notebook.cells.append(nbformat.v4.new_code_cell(probe(notebook)))
-    client = NotebookClient(notebook, timeout=600, record_timing=False, store_widget_state=False, coalesce_streams=True)
+    client = NotebookClient(
+        notebook, timeout=600, record_timing=False, store_widget_state=False, coalesce_streams=True
+    )
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    client.execute(cwd=str(ROOT / "chapters"), env={**os.environ, "PATH": path, "TQDM_DISABLE": "1"})
-    printed = [output.text for output in notebook.cells.pop().outputs if output.get("name") == "stdout"]
+    client.execute(
+        cwd=str(ROOT / "chapters"), env={**os.environ, "PATH": path, "TQDM_DISABLE": "1"}
+    )
+    printed = [
+        output.text for output in notebook.cells.pop().outputs if output.get("name") == "stdout"
+    ]
     return json.loads(printed[-1].splitlines()[-1])
 
 
@@ -55,8 +68,16 @@ def problems(name: str, notebook: NotebookNode, values: prose.Values) -> list[st
 
 def unexecuted(notebook: NotebookNode) -> list[int]:
     """The code cells that were not run in order from a fresh kernel. nbval passes a cell that was never run."""
-    code = [(position, cell) for position, cell in enumerate(notebook.cells, start=1) if cell.cell_type == "code"]
-    return [position for count, (position, cell) in enumerate(code, start=1) if cell.execution_count != count]
+    code = [
+        (position, cell)
+        for position, cell in enumerate(notebook.cells, start=1)
+        if cell.cell_type == "code"
+    ]
+    return [
+        position
+        for count, (position, cell) in enumerate(code, start=1)
+        if cell.execution_count != count
+    ]
 
 
 def tidy(notebook: NotebookNode) -> None:

@@ -56,7 +56,11 @@ class Number:
         """A fraction or a whole number must be exact, and a decimal the computed value to the digits shown."""
         if self.step is None or self.whole:
             return abs(self.value - Fraction(computed)) <= 1e-11 * abs(self.value)
-        steps = (Decimal(f"{computed:.15g}") / self.step).quantize(Decimal("1e-6")).to_integral_value(ROUND_HALF_UP)
+        steps = (
+            (Decimal(f"{computed:.15g}") / self.step)
+            .quantize(Decimal("1e-6"))
+            .to_integral_value(ROUND_HALF_UP)
+        )
         return Fraction(steps * self.step) == self.value
 
 
@@ -73,7 +77,11 @@ def numbers(text: str) -> list[Number]:
     """Every number in ``text``, in order."""
     found = []
     for match in _NUMBER.finditer(text):
-        part = {name: re.sub(r"[{},\\]", "", value) for name, value in match.groupdict().items() if value}
+        part = {
+            name: re.sub(r"[{},\\]", "", value)
+            for name, value in match.groupdict().items()
+            if value
+        }
         step, whole = None, False
         if "glyph" in part:
             value = Fraction(unicodedata.numeric(part["glyph"])).limit_denominator(10)
@@ -85,7 +93,9 @@ def numbers(text: str) -> list[Number]:
         else:
             top, low = (int(digits) for name, digits in part.items() if name != "sign")
             value = Fraction(top, low) if low else Fraction(10**100)  # x/0 agrees with nothing
-        found.append(Number(match.group(), match.start(), -value if "sign" in part else value, step, whole))
+        found.append(
+            Number(match.group(), match.start(), -value if "sign" in part else value, step, whole)
+        )
     return found
 
 
@@ -102,7 +112,11 @@ def _strings_and_comments(code: str) -> str:
             start, end = (starts[row] + column for row, column in (token.start, token.end))
             text = code[start:end]
             if re.match(r"(?i)r?fr?['\"]", text):  # Python 3.11 makes one token of an f-string
-                text = re.sub(r"\{\{|\}\}|(\{(?:[^{}]|\{[^{}]*\})*\})", lambda m: _blank(m) if m[1] else m[0], text)
+                text = re.sub(
+                    r"\{\{|\}\}|(\{(?:[^{}]|\{[^{}]*\})*\})",
+                    lambda m: _blank(m) if m[1] else m[0],
+                    text,
+                )
             elif token.type != tokenize.COMMENT:  # a specification for format() or %
                 text = re.sub(r"(?<=[:%'\"])[-+<>]?\d*\.\d+[efg%]", _blank, text)
             kept[start:end] = text
@@ -114,7 +128,12 @@ def passages(source: str, kind: str) -> Iterator[Passage]:
     if kind == "code":
         source = _strings_and_comments(source)
     comments = list(_COMMENT[kind].finditer(source))
-    given = {(abs(n.value), n.step) for comment in comments if comment[1] == "given" for n in numbers(comment[2])}
+    given = {
+        (abs(n.value), n.step)
+        for comment in comments
+        if comment[1] == "given"
+        for n in numbers(comment[2])
+    }
     stated = numbers(_NOT_PROSE.sub(_blank, _COMMENT[kind].sub(_blank, source)))
     checks = [(comment.start(), comment[2]) for comment in comments if comment[1] == "check"]
     begin = 0
@@ -136,7 +155,12 @@ def split_entry(entry: str) -> tuple[int | None, str]:
 
 def expressions(source: str, kind: str) -> list[str]:
     """The expressions whose values the cell's text depends on."""
-    return [split_entry(e)[1] for passage in passages(source, kind) for e in passage.entries if e != "given"]
+    return [
+        split_entry(e)[1]
+        for passage in passages(source, kind)
+        for e in passage.entries
+        if e != "given"
+    ]
 
 
 def evaluate(wanted: list[str], namespace: dict[str, object]) -> dict[str, list[float] | str]:
@@ -144,7 +168,11 @@ def evaluate(wanted: list[str], namespace: dict[str, object]) -> dict[str, list[
     values: dict[str, list[float] | str] = {}
     for expression in wanted:
         try:
-            names = {node.id for node in ast.walk(ast.parse(f"[{expression}]")) if isinstance(node, ast.Name)}
+            names = {
+                node.id
+                for node in ast.walk(ast.parse(f"[{expression}]"))
+                if isinstance(node, ast.Name)
+            }
             if not names.intersection(namespace) - {"Fraction", "F"}:
                 raise NameError("it uses nothing that the notebook computes")
             values[expression] = result = [float(x) for x in eval(f"[{expression}]", namespace)]
@@ -169,7 +197,9 @@ def audit(source: str, kind: str, values: Values) -> tuple[list[Number], list[st
             elif whole is None:
                 ties += [(expression, value) for value in computed]
             elif computed != [whole] and not (computed[0] and abs(computed[0] - whole) < 1e-9):
-                problems.append(f"the text states {whole}, but `{expression}` is {computed[0]:.10g}")
+                problems.append(
+                    f"the text states {whole}, but `{expression}` is {computed[0]:.10g}"
+                )
             elif not (mentions := [n for n in passage.whole_numbers if n.value == whole]):
                 problems.append(f"`{expression}` is {whole}, which the text does not state")
             elif len(mentions) == 1:  # otherwise we cannot know which mention is meant
@@ -178,9 +208,13 @@ def audit(source: str, kind: str, values: Values) -> tuple[list[Number], list[st
             if value is not None:
                 results.append(stated)
                 if not stated.agrees_with(value):
-                    problems.append(f"the text states {stated.text}, but `{expression}` is {value:.10g}")
+                    problems.append(
+                        f"the text states {stated.text}, but `{expression}` is {value:.10g}"
+                    )
         for stated in passage.numbers[len(ties) :]:
-            problems.append(f"the text states {stated.text}, which is neither checked nor declared as given")
+            problems.append(
+                f"the text states {stated.text}, which is neither checked nor declared as given"
+            )
         for expression, value in ties[len(passage.numbers) :]:
             problems.append(f"`{expression}` is {value}, but no number in the text is left for it")
     return results, problems

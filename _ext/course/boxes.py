@@ -37,13 +37,18 @@ class MoveSolutionCells(SphinxTransform):
                 cell.parent.remove(cell)
                 box.append(cell)
             else:
-                logger.warning("A cell tagged 'solution' must come straight after a solution box.", location=cell)
+                logger.warning(
+                    "A cell tagged 'solution' must come straight after a solution box.",
+                    location=cell,
+                )
 
 
 def forget_unlabelled(app: Sphinx, doctree: nodes.document) -> None:
     """Forget the labels that sphinx-proof makes up, which start afresh on each page and so would clash."""
     boxes = getattr(app.env, "proof_list", {})
-    for label in [label for label, box in boxes.items() if re.fullmatch(rf"{box['realtype']}-\d+", label)]:
+    for label in [
+        label for label, box in boxes.items() if re.fullmatch(rf"{box['realtype']}-\d+", label)
+    ]:
         del boxes[label]
 
 
@@ -72,11 +77,16 @@ def make_folds(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         return
     for node in list(doctree.findall(nodes.Element)):
         if isinstance(node, HideCodeCellNode):
-            node.parent.replace(node, fold("", fold_title("", node["prompt_show"]), *node.children, classes=["code"]))
+            node.parent.replace(
+                node,
+                fold("", fold_title("", node["prompt_show"]), *node.children, classes=["code"]),
+            )
         elif isinstance(node, nodes.admonition | solution_node) and "dropdown" in node["classes"]:
             title, *body = node.children
             content = nodes.container("", *body, classes=["box-content"])
-            node.replace_self(fold("", fold_title("", "", *title.children), content, classes=["fold"]))
+            node.replace_self(
+                fold("", fold_title("", "", *title.children), content, classes=["fold"])
+            )
 
 
 def visit_fold(self: HTML5Translator, node: fold) -> None:

@@ -20,14 +20,17 @@ class DropGuards(SphinxTransform):
         for node in list(self.document.findall(nodes.raw)):
             if GUARD.search(node.astext()):
                 rest = GUARD.sub("", node.astext())
-                node.parent.replace(node, [nodes.raw("", rest, format="html")] if rest.strip() else [])
+                node.parent.replace(
+                    node, [nodes.raw("", rest, format="html")] if rest.strip() else []
+                )
 
 
 def depend_on_library(app: Sphinx, doctree: nodes.document) -> None:
     """Have a notebook executed again when the library changes."""
     if app.env.doc2path(app.env.docname).endswith(".ipynb"):
-        for module in app.srcdir.glob("stabkit/*.py"):
-            app.env.note_dependency(str(module))
+        for pattern in ("stabkit/**/*.py", "stabkit/**/*.js"):
+            for file in app.srcdir.glob(pattern):
+                app.env.note_dependency(str(file))
 
 
 def drop_widget_state(app: Sphinx, doctree: nodes.document) -> None:

@@ -34,12 +34,22 @@ class CaptionStills(SphinxTransform):
 
     def apply(self, **kwargs: Any) -> None:
         for bundle in self.document.findall(nodes.container):
-            forms = {form["mime_type"]: form for form in bundle if bundle.get("nb_element") == "mime_bundle"}
+            forms = {
+                form["mime_type"]: form
+                for form in bundle
+                if bundle.get("nb_element") == "mime_bundle"
+            }
             if "image/png" not in forms or "text/html" not in forms:
                 continue
-            labels = BeautifulSoup(forms["text/html"].astext(), "html.parser").select("label:has(output)")
+            labels = BeautifulSoup(forms["text/html"].astext(), "html.parser").select(
+                "label:has(output)"
+            )
             setting = ", ".join(" = ".join(label.stripped_strings) for label in labels)
-            caption = [nodes.inline("", f"Shown at {setting}. Online, this figure moves.")] if setting else []
+            caption = (
+                [nodes.inline("", f"Shown at {setting}. Online, this figure moves.")]
+                if setting
+                else []
+            )
             still = forms["image/png"]
             still[:] = [
                 latex(r"\begin{still}"),
@@ -61,7 +71,9 @@ def arrange_parts(app: Sphinx, book: nodes.document) -> None:
         if entry.numbered:
             group.insert(0, latex(rf"\numbered\part{{{entry.caption.partition('. ')[2]}}}"))
         else:
-            group.insert(0, latex(r"\unnumbered" + (rf"\part{{{entry.caption}}}" if entry.caption else "")))
+            group.insert(
+                0, latex(r"\unnumbered" + (rf"\part{{{entry.caption}}}" if entry.caption else ""))
+            )
 
 
 def draw_boxes(app: Sphinx, page: addnodes.start_of_file) -> None:
@@ -74,8 +86,14 @@ def draw_boxes(app: Sphinx, page: addnodes.start_of_file) -> None:
             words: list[Any] = list(title.children)
             labels = [f"{name}:{label}" for label in node["ids"]]
             if "realtype" in node:
-                number = app.env.toc_fignumbers.get(name, {}).get(node["countertype"], {}).get(node["label"], ())
-                words.insert(0, nodes.Text(f"{node['realtype'].title()} {'.'.join(map(str, number))}"))
+                number = (
+                    app.env.toc_fignumbers.get(name, {})
+                    .get(node["countertype"], {})
+                    .get(node["label"], ())
+                )
+                words.insert(
+                    0, nodes.Text(f"{node['realtype'].title()} {'.'.join(map(str, number))}")
+                )
             elif isinstance(node, exercise_enumerable_node):
                 labels.append(f"exercise:{node['label']}")
             style = next((STYLES[kind] for kind in node["classes"] if kind in STYLES), "note")
@@ -102,12 +120,18 @@ def lay_out(app: Sphinx, book: nodes.document, docname: str) -> None:
     if app.builder.format != "latex":
         return
     for cell in list(book.findall(nodes.container)):
-        if "tag_hide-input" in cell["classes"] and cell.children and cell[0].get("nb_element") == "cell_code_source":
+        if (
+            "tag_hide-input" in cell["classes"]
+            and cell.children
+            and cell[0].get("nb_element") == "cell_code_source"
+        ):
             del cell[0]
     arrange_parts(app, book)
     for page in book.findall(addnodes.start_of_file):
         draw_boxes(app, page)
-        if page["docname"] == "chapters/bibliography":  # LaTeX sets the list at the end, under a heading of its own
+        if (
+            page["docname"] == "chapters/bibliography"
+        ):  # LaTeX sets the list at the end, under a heading of its own
             page[:] = [latex(rf"\clearpage\phantomsection\label{{{page['docname']}:bibliography}}")]
 
 

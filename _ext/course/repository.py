@@ -40,7 +40,9 @@ def github_remote(checkout: Path) -> str:
     if not (checkout / ".git").exists():  # git would answer for a repository further up
         return ""
     try:
-        listing = subprocess.run(["git", "remote", "-v"], cwd=checkout, capture_output=True, text=True).stdout
+        listing = subprocess.run(
+            ["git", "remote", "-v"], cwd=checkout, capture_output=True, text=True
+        ).stdout
     except FileNotFoundError:
         return ""
     found = dict(re.findall(rf"^(\S+)\t{GITHUB}{NAME} \(fetch\)", listing, re.MULTILINE))
@@ -70,7 +72,9 @@ def fill_in_published(app: Sphinx, docname: str, source: list[str]) -> None:
     source[0] = PUBLISHED.sub(fill, source[0])
 
 
-def add_links(app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: nodes.document | None) -> None:
+def add_links(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: nodes.document | None
+) -> None:
     """Give templates/page-buttons.html the addresses that exist for this page."""
     if app.config.book_repository:
         context["github_url_of_book"] = f"https://github.com/{app.config.book_repository}"

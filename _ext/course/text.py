@@ -13,11 +13,15 @@ def bind_punctuation(app: Sphinx, doctree: nodes.document, docname: str) -> None
         after = formula.next_node(descend=False, siblings=True)
         if isinstance(after, nodes.Text) and (mark := re.match(r"[.,;:?)”]+", after)):
             formula.parent.replace(after, nodes.Text(after[mark.end() :]))
-            both = nodes.inline("", "", formula.deepcopy(), nodes.Text(mark[0]), classes=["unbroken"])
+            both = nodes.inline(
+                "", "", formula.deepcopy(), nodes.Text(mark[0]), classes=["unbroken"]
+            )
             formula.parent.replace(formula, both)
 
 
-def mend_citations(app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: object) -> None:
+def mend_citations(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: object
+) -> None:
     """Make citations list items: screen readers do not count the obsolete role that docutils gives them as one."""
     if "body" in context:
         context["body"] = context["body"].replace('role="doc-biblioentry"', 'role="listitem"')

@@ -10,28 +10,44 @@ from .run import TIMEOUT
 
 
 def main(arguments: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(prog="python -m assignments.grader", description="See docs/teaching.md.")
-    parser.add_argument("--course", type=Path, default=COURSE, help="the folder that holds source/ and release/")
+    parser = argparse.ArgumentParser(
+        prog="python -m assignments.grader", description="See docs/teaching.md."
+    )
+    parser.add_argument(
+        "--course", type=Path, default=COURSE, help="the folder that holds source/ and release/"
+    )
     actions = parser.add_subparsers(dest="action", required=True)
     actions.add_parser("release", help="check each source and write its student version")
-    grade = actions.add_parser("grade", help="grade a folder of submissions; this runs the students' code")
+    grade = actions.add_parser(
+        "grade", help="grade a folder of submissions; this runs the students' code"
+    )
     grade.add_argument("assignment", help="its name or number, such as 1-learners or 1")
     grade.add_argument("submissions", help="a folder with one notebook, or one folder, per student")
-    grade.add_argument("--out", type=Path, help="where the results go (default: SUBMISSIONS-grades)")
-    grade.add_argument("--timeout", type=int, default=TIMEOUT, help="seconds for one cell (default: %(default)s)")
+    grade.add_argument(
+        "--out", type=Path, help="where the results go (default: SUBMISSIONS-grades)"
+    )
+    grade.add_argument(
+        "--timeout", type=int, default=TIMEOUT, help="seconds for one cell (default: %(default)s)"
+    )
     options = parser.parse_args(arguments)
     course = options.course.expanduser()
     try:
         if options.action == "release":
             commands.release(course)
         elif not (options.assignment and options.submissions):
-            raise Refusal("Name the assignment and the folder: make grade ASSIGNMENT=1 SUBMISSIONS=path/to/folder")
+            raise Refusal(
+                "Name the assignment and the folder: make grade ASSIGNMENT=1 SUBMISSIONS=path/to/folder"
+            )
         else:
-            commands.grade(course, options.assignment, Path(options.submissions), options.out, options.timeout)
+            commands.grade(
+                course, options.assignment, Path(options.submissions), options.out, options.timeout
+            )
     except Refusal as refusal:
         sys.exit(str(refusal))
     except PermissionError as error:
-        sys.exit(f"No access to {error.filename}. If it is open in a spreadsheet, close it and run this again.")
+        sys.exit(
+            f"No access to {error.filename}. If it is open in a spreadsheet, close it and run this again."
+        )
 
 
 if __name__ == "__main__":

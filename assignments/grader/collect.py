@@ -43,7 +43,9 @@ def students(folder: Path) -> dict[str, list[Path]]:
     return dict(sorted(found.items(), key=lambda item: item[0].casefold()))
 
 
-def collect(entries: list[Path], assignment: Assignment, course: list[Assignment], blank: NotebookNode) -> Submission:
+def collect(
+    entries: list[Path], assignment: Assignment, course: list[Assignment], blank: NotebookNode
+) -> Submission:
     """Among one student's files, the notebook that answers ``assignment``. It is known by its cells, not its name."""
     candidates: dict[str, list[NotebookNode]] = {}
     rejected = []
@@ -65,10 +67,17 @@ def collect(entries: list[Path], assignment: Assignment, course: list[Assignment
     answer_ids = {grade_id(cell) for cell in blank.cells if is_solution(cell)}
 
     def is_source(name: str) -> bool:
-        return any("BEGIN HIDDEN TESTS" in cell.source or "BEGIN SOLUTION" in cell.source for cell in candidates[name])
+        return any(
+            "BEGIN HIDDEN TESTS" in cell.source or "BEGIN SOLUTION" in cell.source
+            for cell in candidates[name]
+        )
 
     def preference(name: str) -> tuple[bool, int, bool]:
-        answers = {cell.name for cell in candidates[name] if cell.name in answer_ids and cell.source not in untouched}
+        answers = {
+            cell.name
+            for cell in candidates[name]
+            if cell.name in answer_ids and cell.source not in untouched
+        }
         return not is_source(name), len(answers), PurePath(name).name == f"{assignment.name}.ipynb"
 
     chosen = max(candidates, key=preference)
@@ -76,10 +85,14 @@ def collect(entries: list[Path], assignment: Assignment, course: list[Assignment
     if others := [name for name in candidates if name != chosen]:
         problems.append(f"several notebooks: graded {chosen} and not {', '.join(others[:5])}")
     in_own_folder = len(PurePath(chosen).parts) > 1
-    if not chosen.endswith(".ipynb") or (in_own_folder and PurePath(chosen).stem != assignment.name):
+    if not chosen.endswith(".ipynb") or (
+        in_own_folder and PurePath(chosen).stem != assignment.name
+    ):
         problems.append(f"renamed file: graded {chosen}, which has this assignment's cells")
     if is_source(chosen):
-        problems.append("holds markers that only the instructor's version has, such as BEGIN SOLUTION")
+        problems.append(
+            "holds markers that only the instructor's version has, such as BEGIN SOLUTION"
+        )
     return Submission(candidates[chosen], chosen, problems)
 
 
@@ -92,7 +105,9 @@ def read_cells(content: bytes, assignment: Assignment) -> list[NotebookNode]:
         cells = []
         for raw in json.loads(content)["cells"]:
             # Some editors drop a cell's metadata and keep its id.
-            name = ((raw.get("metadata") or {}).get("nbgrader") or {}).get("grade_id") or by_id.get(raw.get("id"))
+            name = ((raw.get("metadata") or {}).get("nbgrader") or {}).get("grade_id") or by_id.get(
+                raw.get("id")
+            )
             cell = {
                 "cell_type": "code" if raw["cell_type"] == "code" else "markdown",
                 "source": printable("".join(raw["source"])),
@@ -109,12 +124,18 @@ def read_cells(content: bytes, assignment: Assignment) -> list[NotebookNode]:
 
 def _pictures(attachments: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
     return {
-        printable(name): {kind: printable("".join(data)) for kind, data in bundle.items() if kind.startswith("image/")}
+        printable(name): {
+            kind: printable("".join(data))
+            for kind, data in bundle.items()
+            if kind.startswith("image/")
+        }
         for name, bundle in attachments.items()
     }
 
 
-def _check_belongs(cells: list[NotebookNode], assignment: Assignment, course: list[Assignment]) -> None:
+def _check_belongs(
+    cells: list[NotebookNode], assignment: Assignment, course: list[Assignment]
+) -> None:
     texts = {cell.source for cell in cells}
 
     def likeness(other: Assignment) -> int:
@@ -123,8 +144,12 @@ def _check_belongs(cells: list[NotebookNode], assignment: Assignment, course: li
     closest = max([assignment, *course], key=likeness)
     if closest is not assignment:
         raise ValueError(f"is the assignment {closest.name}, not {assignment.name}")
-    if not {cell.name for cell in cells} & {grade_id(cell) for cell in assignment.source.cells} - {None}:
-        raise ValueError(f"has none of the cells of {assignment.name}; answers must go in the notebook handed out")
+    if not {cell.name for cell in cells} & {grade_id(cell) for cell in assignment.source.cells} - {
+        None
+    }:
+        raise ValueError(
+            f"has none of the cells of {assignment.name}; answers must go in the notebook handed out"
+        )
 
 
 def _is_clutter(path: PurePath) -> bool:
@@ -154,9 +179,16 @@ def _files(entries: list[Path]) -> Iterator[tuple[str, bytes | str]]:
 
 def _zipped(path: Path, name: str) -> Iterator[tuple[str, bytes | str]]:
     with zipfile.ZipFile(path) as archive:
-        members = [m for m in archive.infolist() if not m.is_dir() and not _is_clutter(PurePath(m.filename))]
+        members = [
+            m
+            for m in archive.infolist()
+            if not m.is_dir() and not _is_clutter(PurePath(m.filename))
+        ]
         if not members:
             yield name, "is empty"
         for member in members:
             too_large = member.file_size > LARGEST_FILE
-            yield f"{name}/{member.filename}", "is larger than 100 MB" if too_large else archive.read(member)
+            yield (
+                f"{name}/{member.filename}",
+                "is larger than 100 MB" if too_large else archive.read(member),
+            )

@@ -17,13 +17,17 @@ def verify(assignment: Assignment) -> None:
     """Refuse an assignment whose own solution fails, or whose tests pass with no answer."""
     for cell in run(assignment.source).cells:
         if error := error_of(cell):
-            raise Refusal(f"{assignment.name}: the solution fails in {grade_id(cell)}. {error.ename}: {error.evalue}")
+            raise Refusal(
+                f"{assignment.name}: the solution fails in {grade_id(cell)}. {error.ename}: {error.evalue}"
+            )
     blank = student_version(assignment)
     for place, cell in enumerate(assignment.source.cells):
         if "BEGIN HIDDEN TESTS" in cell.source:
             blank.cells[place].source = cell.source
     if free := [name for name, marks in scores(run(blank)).items() if marks]:
-        raise Refusal(f"{assignment.name}: a blank passes {', '.join(free)}. Is the solution between its markers?")
+        raise Refusal(
+            f"{assignment.name}: a blank passes {', '.join(free)}. Is the solution between its markers?"
+        )
 
 
 def release(course: Path) -> None:
@@ -32,10 +36,14 @@ def release(course: Path) -> None:
         verify(assignment)
         write_release(assignment)
         out_of = sum(question.out_of for question in assignment.questions)
-        print(f"{assignment.release_path}: {out_of:g} marks. The solution passes every test and a blank passes none.")
+        print(
+            f"{assignment.release_path}: {out_of:g} marks. The solution passes every test and a blank passes none."
+        )
 
 
-def grade(course: Path, name: str, submissions: Path, out: Path | None = None, timeout: int = TIMEOUT) -> Path:
+def grade(
+    course: Path, name: str, submissions: Path, out: Path | None = None, timeout: int = TIMEOUT
+) -> Path:
     """Grade every submission, and return the folder that holds the results."""
     assignments = load_course(course)
     assignment = choose(assignments, name)
@@ -43,22 +51,37 @@ def grade(course: Path, name: str, submissions: Path, out: Path | None = None, t
     submissions = submissions.expanduser().resolve()
     out = _results_folder(submissions, out) / assignment.name
     if out.is_relative_to(submissions):
-        raise Refusal(f"OUT={out.parent} is inside the submissions, which are never changed. Name another folder.")
+        raise Refusal(
+            f"OUT={out.parent} is inside the submissions, which are never changed. Name another folder."
+        )
     if timeout < 1:
         raise Refusal(f"TIMEOUT={timeout} must be at least 1 (second).")
     if not (found := students(submissions)):
-        raise Refusal(f"SUBMISSIONS={submissions} is empty. It needs one notebook, or one folder, per student.")
-    MarkSheet(out / "marks.csv")  # if it cannot be read, say so now and not after the whole class has run
+        raise Refusal(
+            f"SUBMISSIONS={submissions} is empty. It needs one notebook, or one folder, per student."
+        )
+    MarkSheet(
+        out / "marks.csv"
+    )  # if it cannot be read, say so now and not after the whole class has run
     blank = student_version(assignment)
     (out / "notebooks").mkdir(parents=True, exist_ok=True)
 
     grades = []
     for number, (student, entries) in enumerate(found.items(), 1):
         print(f"[{number}/{len(found)}] {_for_terminal(student)}", flush=True)
-        grades.append(autograde(student, entries, assignment, assignments, blank, out / "notebooks", timeout))
+        grades.append(
+            autograde(student, entries, assignment, assignments, blank, out / "notebooks", timeout)
+        )
 
-    sheet = MarkSheet(out / "marks.csv")  # read again: the instructor may have saved marks meanwhile
-    used = {row for result in grades for question in questions for row in add_marks(result, question, sheet.rows)}
+    sheet = MarkSheet(
+        out / "marks.csv"
+    )  # read again: the instructor may have saved marks meanwhile
+    used = {
+        row
+        for result in grades
+        for question in questions
+        for row in add_marks(result, question, sheet.rows)
+    }
     sheet.extend(reports.rows_to_mark(grades, questions))
     reports.write_grades(out / "grades.csv", grades, questions)
     reports.write_answers(out / "answers.ipynb", grades, assignment)
@@ -79,11 +102,17 @@ def grade(course: Path, name: str, submissions: Path, out: Path | None = None, t
         if path.suffix in (".xlsx", ".xls", ".ods", ".numbers")
     ]
     if warnings:
-        print("\nLook at these:", *(f"  {_for_terminal(warning)}" for warning in warnings), sep="\n")
+        print(
+            "\nLook at these:", *(f"  {_for_terminal(warning)}" for warning in warnings), sep="\n"
+        )
     counts = Counter(reports.status(result, questions) for result in grades)
-    print(f"\n{out / 'grades.csv'}: {', '.join(f'{count} {state}' for state, count in sorted(counts.items()))}")
+    print(
+        f"\n{out / 'grades.csv'}: {', '.join(f'{count} {state}' for state, count in sorted(counts.items()))}"
+    )
     if waiting := sum(name not in result.marks for result in grades for name in result.written):
-        print(f"Written answers not yet marked: {waiting}. Read answers.ipynb, fill in marks.csv and run this again.")
+        print(
+            f"Written answers not yet marked: {waiting}. Read answers.ipynb, fill in marks.csv and run this again."
+        )
     return out
 
 

@@ -49,7 +49,11 @@ class Assignment:
     @property
     def questions(self) -> list[Question]:
         return [
-            Question(cell.metadata.nbgrader.grade_id, float(cell.metadata.nbgrader.points), is_written(cell))
+            Question(
+                cell.metadata.nbgrader.grade_id,
+                float(cell.metadata.nbgrader.points),
+                is_written(cell),
+            )
             for cell in self.source.cells
             if is_grade(cell)
         ]
@@ -61,19 +65,27 @@ def load_course(course: Path = COURSE) -> list[Assignment]:
     for folder in sorted(course.glob("source/[!.]*/")):
         path = folder / f"{folder.name}.ipynb"
         if not path.is_file():
-            raise Refusal(f"{path} is missing: an assignment's notebook has the name of its folder.")
+            raise Refusal(
+                f"{path} is missing: an assignment's notebook has the name of its folder."
+            )
         try:
             assignments.append(Assignment(folder.name, course, nbformat.read(path, as_version=4)))
         except (ValueError, nbformat.ValidationError) as error:
             raise Refusal(f"{path} is not a valid notebook: {error}") from error
     if not assignments:
-        raise Refusal(f"COURSE={course} holds no assignment. It needs source/NAME/NAME.ipynb for each.")
+        raise Refusal(
+            f"COURSE={course} holds no assignment. It needs source/NAME/NAME.ipynb for each."
+        )
     return assignments
 
 
 def choose(assignments: list[Assignment], name: str) -> Assignment:
     """The assignment called ``name``. For ``1-learners``, both ``1`` and ``learners`` will do."""
-    found = [a for a in assignments if a.name == name] or [a for a in assignments if name in a.name.split("-", 1)]
+    found = [a for a in assignments if a.name == name] or [
+        a for a in assignments if name in a.name.split("-", 1)
+    ]
     if len(found) != 1:
-        raise Refusal(f"ASSIGNMENT={name!r} is not one of {', '.join(a.name for a in assignments)}.")
+        raise Refusal(
+            f"ASSIGNMENT={name!r} is not one of {', '.join(a.name for a in assignments)}."
+        )
     return found[0]

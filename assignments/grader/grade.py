@@ -24,7 +24,9 @@ class Grade:
     file: str = ""
     marks: dict[str, float] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)
-    written: dict[str, list[NotebookNode]] = field(default_factory=dict)  # the answers that await a person
+    written: dict[str, list[NotebookNode]] = field(
+        default_factory=dict
+    )  # the answers that await a person
     problems: list[str] = field(default_factory=list)
     ran: bool = False
 
@@ -79,8 +81,14 @@ def _run_once(notebook: NotebookNode, saved: Path, timeout: int) -> NotebookNode
     try:
         earlier = nbformat.read(saved, as_version=4)
         errors = [(cell, error) for cell in earlier.cells if (error := error_of(cell))]
-        more_time = timeout > earlier.metadata.graded.timeout and any(e.ename == TIMED_OUT for _, e in errors)
-        if earlier.metadata.graded.digest == digest and not more_time and not any(_is_setup(c) for c, _ in errors):
+        more_time = timeout > earlier.metadata.graded.timeout and any(
+            e.ename == TIMED_OUT for _, e in errors
+        )
+        if (
+            earlier.metadata.graded.digest == digest
+            and not more_time
+            and not any(_is_setup(c) for c, _ in errors)
+        ):
             return earlier
     except (OSError, ValueError, AttributeError, nbformat.ValidationError):
         pass
@@ -99,7 +107,11 @@ def _record_errors(grade: Grade, executed: NotebookNode) -> None:
         if not (error := error_of(cell)):
             continue
         where = grade_id(cell) or f"added cell {number}"
-        cause = error.evalue if error.ename in (TIMED_OUT, CRASHED) else f"{error.ename}: {error.evalue}"
+        cause = (
+            error.evalue
+            if error.ename in (TIMED_OUT, CRASHED)
+            else f"{error.ename}: {error.evalue}"
+        )
         cause = printable(" ".join(cause.split()).removesuffix(":")[:200])
         unanswered = error.ename == "NotImplementedError"
         if is_test(cell):
@@ -131,5 +143,7 @@ def add_marks(grade: Grade, question: Question, rows: list[Row]) -> list[Row]:
         grade.marks[name], grade.comments[name] = values.pop(), valid[-1].comment
     elif marked:
         earlier = marked[-1]
-        grade.problems.append(f"{name}: the answer has changed since row {earlier.number} gave it {earlier.mark}")
+        grade.problems.append(
+            f"{name}: the answer has changed since row {earlier.number} gave it {earlier.mark}"
+        )
     return mine

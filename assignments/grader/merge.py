@@ -47,7 +47,9 @@ def merge(cells: list[NotebookNode], assignment: Assignment, blank: NotebookNode
     def restore(before: int) -> None:
         while missing and order.index(missing[0]) < before:
             original = originals[missing.pop(0)]
-            merged.append(_answer(original, "") if is_solution(original) else copy.deepcopy(original))
+            merged.append(
+                _answer(original, "") if is_solution(original) else copy.deepcopy(original)
+            )
 
     for cell in cells:
         if cell.name not in originals:
@@ -83,7 +85,9 @@ def _with_pictures(cell: NotebookNode, submitted: NotebookNode) -> NotebookNode:
     return cell
 
 
-def _written_answers(cells: list[NotebookNode], blank: NotebookNode) -> dict[str, list[NotebookNode]]:
+def _written_answers(
+    cells: list[NotebookNode], blank: NotebookNode
+) -> dict[str, list[NotebookNode]]:
     """An answer is its own cell and any that the student added just before or after it, less what we handed out."""
     handed_out = {cell.source.strip() for cell in blank.cells}
     answers: dict[str, list[NotebookNode]] = {}

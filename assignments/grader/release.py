@@ -20,7 +20,8 @@ STEPS = [
 ]
 # What is left behind when a marker is misspelt or a guide is in the wrong cell.
 LEAK = re.compile(
-    r"(?:#|===)\s*(?:BEGIN|END)[\s_-]*(?:SOL|HID|TEST|MARK).*|(?:Model answer|Marking guide)[.:*].*", re.IGNORECASE
+    r"(?:#|===)\s*(?:BEGIN|END)[\s_-]*(?:SOL|HID|TEST|MARK).*|(?:Model answer|Marking guide)[.:*].*",
+    re.IGNORECASE,
 )
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
@@ -28,7 +29,9 @@ KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 def student_version(assignment: Assignment) -> NotebookNode:
     """The source without its solutions, hidden tests and marking guides. The same source gives the same bytes."""
     notebook = copy.deepcopy(assignment.source)
-    notebook.metadata = nbformat.from_dict({"kernelspec": KERNEL, "language_info": {"name": "python"}})
+    notebook.metadata = nbformat.from_dict(
+        {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    )
     try:
         MetadataValidator().validate_nb(notebook)
         for cell in notebook.cells:
@@ -52,8 +55,12 @@ def _tidy(cell: NotebookNode, name: str) -> None:
             f"{name}: {grade_id(cell)} is a task, which has no answer cell. Make it a manually graded answer."
         )
     if is_written(cell) and "marking guide" not in cell.source.lower():
-        raise Refusal(f"{name}: the written question {grade_id(cell)} has no paragraph 'Marking guide'. Add one.")
-    cell.metadata = NotebookNode({key: cell.metadata[key] for key in ("nbgrader", "tags") if key in cell.metadata})
+        raise Refusal(
+            f"{name}: the written question {grade_id(cell)} has no paragraph 'Marking guide'. Add one."
+        )
+    cell.metadata = NotebookNode(
+        {key: cell.metadata[key] for key in ("nbgrader", "tags") if key in cell.metadata}
+    )
     if is_solution(cell):
         cell.pop("attachments", None)
     if cell.cell_type == "code":  # so that "Run All" goes on past an unanswered question

@@ -33,10 +33,24 @@ def total(grade: Grade, questions: list[Question]) -> str:
 def write_grades(path: Path, grades: list[Grade], questions: list[Question]) -> None:
     tests = [question for question in questions if not question.written]
     written = [question for question in questions if question.written]
-    header = ["student", "status", "total", "out_of", "tests", "written", "problems", "failed_tests", "file"]
+    header = [
+        "student",
+        "status",
+        "total",
+        "out_of",
+        "tests",
+        "written",
+        "problems",
+        "failed_tests",
+        "file",
+    ]
     rows = [header + [question.name for question in questions]]
     for grade in grades:
-        failed = [f"{q.name}: {grade.comments.get(q.name, '')}" for q in tests if grade.marks.get(q.name) == 0]
+        failed = [
+            f"{q.name}: {grade.comments.get(q.name, '')}"
+            for q in tests
+            if grade.marks.get(q.name) == 0
+        ]
         rows.append(
             [
                 as_text(grade.student),
@@ -89,7 +103,9 @@ def write_answers(path: Path, grades: list[Grade], assignment: Assignment) -> No
 
 
 def _readable(cell: nbformat.NotebookNode) -> nbformat.NotebookNode:
-    shown = new_markdown_cell(f"````python\n{cell.source}\n````" if cell.cell_type == "code" else cell.source)
+    shown = new_markdown_cell(
+        f"````python\n{cell.source}\n````" if cell.cell_type == "code" else cell.source
+    )
     if "attachments" in cell:
         shown.attachments = copy.deepcopy(cell.attachments)
     return shown
@@ -100,7 +116,13 @@ def write_feedback(path: Path, grade: Grade, assignment: Assignment) -> None:
     lines = [f"{assignment.name}: {grade.student}", ""]
     for question in questions:
         mark = total(grade, [question]) or "?"
-        lines.append(f"{question.name:<12}{mark:>4} / {question.out_of:<4g}{grade.comments.get(question.name, '')}")
-    lines += ["", f"{'total':<12}{total(grade, questions) or '?':>4} / {sum(q.out_of for q in questions):g}", ""]
+        lines.append(
+            f"{question.name:<12}{mark:>4} / {question.out_of:<4g}{grade.comments.get(question.name, '')}"
+        )
+    lines += [
+        "",
+        f"{'total':<12}{total(grade, questions) or '?':>4} / {sum(q.out_of for q in questions):g}",
+        "",
+    ]
     lines += problems(grade)
     path.write_text("\n".join(line.rstrip() for line in lines).strip() + "\n", encoding="utf-8")

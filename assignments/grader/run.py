@@ -50,7 +50,9 @@ class Runner(Execute):
 
     @contextmanager
     def setup_kernel(self, **kwargs: Any) -> Iterator[None]:
-        self.km = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), log=QUIET)
+        self.km = AsyncKernelManager(
+            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), log=QUIET
+        )
         silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         with super().setup_kernel(env={**environ, **ENVIRONMENT}, cleanup_kc=True, **silent):
             assert self.kc is not None
@@ -61,9 +63,13 @@ class Runner(Execute):
         self.index, self.kept = index, 0
         return super().preprocess_cell(cell, resources, index)
 
-    def output(self, outs: list[NotebookNode], msg: dict[str, Any], display_id: str | None, cell_index: int) -> Any:
+    def output(
+        self, outs: list[NotebookNode], msg: dict[str, Any], display_id: str | None, cell_index: int
+    ) -> Any:
         if msg["msg_type"] != "error":
-            if msg["content"].get("name") == "stderr":  # nbgrader would take a warning for a failure
+            if (
+                msg["content"].get("name") == "stderr"
+            ):  # nbgrader would take a warning for a failure
                 msg["content"]["name"] = "stdout"
             self.kept += 1000 + len(str(msg["content"]))
             if self.kept > MOST_OUTPUT and msg["msg_type"] != "execute_result":
@@ -74,8 +80,16 @@ class Runner(Execute):
 def run(notebook: NotebookNode, timeout: int = TIMEOUT) -> NotebookNode:
     """Run a copy in an empty folder. If a cell kills the kernel or cannot be interrupted, start again without it."""
     fatal: dict[int, NotebookNode] = {}
-    too_slow = {"ename": TIMED_OUT, "evalue": f"stopped after {timeout} s (an endless loop?)", "traceback": []}
-    died = {"ename": CRASHED, "evalue": "the kernel died (out of memory, or a forced exit)", "traceback": []}
+    too_slow = {
+        "ename": TIMED_OUT,
+        "evalue": f"stopped after {timeout} s (an endless loop?)",
+        "traceback": [],
+    }
+    died = {
+        "ename": CRASHED,
+        "evalue": "the kernel died (out of memory, or a forced exit)",
+        "traceback": [],
+    }
     for error in too_slow, died:
         error["traceback"] = [f"{error['ename']}: {error['evalue']}"]
     while True:
@@ -109,7 +123,9 @@ def run(notebook: NotebookNode, timeout: int = TIMEOUT) -> NotebookNode:
 
 def error_of(cell: NotebookNode) -> NotebookNode | None:
     """The last error, since an interrupted cell reports the interrupt first and the reason for it second."""
-    return next((out for out in reversed(cell.get("outputs", [])) if out.output_type == "error"), None)
+    return next(
+        (out for out in reversed(cell.get("outputs", [])) if out.output_type == "error"), None
+    )
 
 
 def scores(executed: NotebookNode) -> dict[str, float]:

@@ -46,12 +46,19 @@ class Row:
     id: str
 
     def is_for(self, student: str, question: str) -> bool:
-        return self.question == question and self.student.lstrip("'") == as_text(student).lstrip("'")
+        return self.question == question and self.student.lstrip("'") == as_text(student).lstrip(
+            "'"
+        )
 
     def value(self, out_of: float) -> float:
-        if re.fullmatch(r"\d+([.,]\d*)?|[.,]\d+", self.mark) and (mark := float(self.mark.replace(",", "."))) <= out_of:
+        if (
+            re.fullmatch(r"\d+([.,]\d*)?|[.,]\d+", self.mark)
+            and (mark := float(self.mark.replace(",", "."))) <= out_of
+        ):
             return mark
-        raise ValueError(f"row {self.number} of marks.csv has the mark {self.mark!r}; enter 0 to {out_of:g}")
+        raise ValueError(
+            f"row {self.number} of marks.csv has the mark {self.mark!r}; enter 0 to {out_of:g}"
+        )
 
 
 class MarkSheet:
@@ -64,11 +71,15 @@ class MarkSheet:
         if not self.text:
             return
         self.delimiter = max(",;\t", key=self.text.splitlines()[0].count)
-        reader = csv.reader(io.StringIO(self.text, newline=""), delimiter=self.delimiter, strict=True)
+        reader = csv.reader(
+            io.StringIO(self.text, newline=""), delimiter=self.delimiter, strict=True
+        )
         try:
             header, *records = reader
         except csv.Error as error:
-            raise Refusal(f"{path}, line {reader.line_num}: {error}. Mend the quotes, or save it as CSV.") from error
+            raise Refusal(
+                f"{path}, line {reader.line_num}: {error}. Mend the quotes, or save it as CSV."
+            ) from error
         self.columns = [name.strip().lower() for name in header]
         if absent := NEEDED - set(self.columns):
             raise Refusal(
@@ -77,7 +88,9 @@ class MarkSheet:
             )
         for number, record in enumerate(records, 2):
             if any(record[len(header) :]):
-                raise Refusal(f"{path}, row {number} has too many fields. Put quotes around any that holds a comma.")
+                raise Refusal(
+                    f"{path}, row {number} has too many fields. Put quotes around any that holds a comma."
+                )
             fields = dict(zip(self.columns, record))
             names = ["question", "student", "mark", "comment", "id"]
             self.rows.append(Row(number, *(fields.get(name, "").strip() for name in names)))
@@ -85,7 +98,11 @@ class MarkSheet:
     def extend(self, wanted: list[dict[str, str]]) -> None:
         """Add the rows whose id is not there yet."""
         known = {row.id for row in self.rows}
-        rows = [[row.get(column, "") for column in self.columns] for row in wanted if row["id"] not in known]
+        rows = [
+            [row.get(column, "") for column in self.columns]
+            for row in wanted
+            if row["id"] not in known
+        ]
         if not self.text:
             write_csv(self.path, [COLUMNS, *rows])
         elif rows:

@@ -78,7 +78,10 @@ def test_the_student_version_holds_no_solution_hidden_test_or_guide(assignment):
         elif is_test(cell) or is_solution(cell):
             assert re.search(secret, original.source), f"{grade_id(cell)} has nothing to hide"
             public = re.sub(secret + " .*?(\n|$)", "", original.source).split("\n")
-            allowed = {line.strip() for line in public} | {"# YOUR CODE HERE", "raise NotImplementedError()"}
+            allowed = {line.strip() for line in public} | {
+                "# YOUR CODE HERE",
+                "raise NotImplementedError()",
+            }
             assert {line.strip() for line in cell.source.split("\n")} <= allowed
         assert not re.search(r"BEGIN |Model answer|Marking guide|check:", cell.source)
 
@@ -86,7 +89,9 @@ def test_the_student_version_holds_no_solution_hidden_test_or_guide(assignment):
 @each_assignment
 def test_the_marks_that_students_read_are_those_that_they_get(assignment):
     text = "\n".join(cell.source for cell in released(assignment).cells)
-    stated = {part: int(marks) for part, marks in re.findall(r"\*\*(\d[a-z]?) \((\d+) marks\)", text)}
+    stated = {
+        part: int(marks) for part, marks in re.findall(r"\*\*(\d[a-z]?) \((\d+) marks\)", text)
+    }
     given = dict.fromkeys(stated, 0)
     for question in assignment.questions:
         given[question.name[1:].partition("-")[0]] += question.out_of
@@ -109,10 +114,22 @@ def run_code(cells, namespace):
 @each_assignment
 def test_a_student_can_check_their_work_with_what_binder_installs(assignment, capsys):
     cells = released(assignment).cells
-    nodes = [node for cell in cells if cell.cell_type == "code" for node in ast.walk(ast.parse(cell.source))]
-    imported = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    nodes = [
+        node
+        for cell in cells
+        if cell.cell_type == "code"
+        for node in ast.walk(ast.parse(cell.source))
+    ]
+    imported = [
+        alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names
+    ]
     imported += [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-    assert {name.partition(".")[0] for name in imported} <= {"stabkit", "numpy", "sklearn", *sys.stdlib_module_names}
+    assert {name.partition(".")[0] for name in imported} <= {
+        "stabkit",
+        "numpy",
+        "sklearn",
+        *sys.stdlib_module_names,
+    }
 
     work = [
         original if is_solution(cell) else cell

@@ -20,15 +20,25 @@ SQUARE = "def square(x):\n    return x * x"
 
 
 def cell(make, name, source, points=None, solution=False):
-    settings = {"grade_id": name, "grade": points is not None, "solution": solution, "locked": not solution}
-    settings |= {"schema_version": 3, "task": False} | ({} if points is None else {"points": points})
+    settings = {
+        "grade_id": name,
+        "grade": points is not None,
+        "solution": solution,
+        "locked": not solution,
+    }
+    settings |= {"schema_version": 3, "task": False} | (
+        {} if points is None else {"points": points}
+    )
     return make(source, id=name, metadata={"nbgrader": settings})
 
 
 def question(name, body, visible, hidden, points):
     answer = f"def {name}(x):\n    ### BEGIN SOLUTION\n    return {body}\n    ### END SOLUTION"
     test = f"assert {name}{visible}\n### BEGIN HIDDEN TESTS\nassert {name}{hidden}\n### END HIDDEN TESTS"
-    return [cell(new_code_cell, f"{name}-answer", answer, solution=True), cell(new_code_cell, name, test, points)]
+    return [
+        cell(new_code_cell, f"{name}-answer", answer, solution=True),
+        cell(new_code_cell, name, test, points),
+    ]
 
 
 def source(title="Sums"):
@@ -39,7 +49,13 @@ def source(title="Sums"):
             *question("double", "2 * x", "(1) == 2", "(5) == 10", 1),
             *question("square", "x * x", "(3) == 9", "(4) == 16", 2),
             cell(new_markdown_cell, "why-question", "Why is a square never negative?"),
-            cell(new_markdown_cell, "why", "The signs cancel.\n\n**Marking guide.** 4 for that.", 4, solution=True),
+            cell(
+                new_markdown_cell,
+                "why",
+                "The signs cancel.\n\n**Marking guide.** 4 for that.",
+                4,
+                solution=True,
+            ),
         ]
     )
 
@@ -67,7 +83,10 @@ def grades(out):
 
 
 def snapshot(folder):
-    return {path: path.is_file() and (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.rglob("*")}
+    return {
+        path: path.is_file() and (path.read_bytes(), path.stat().st_mtime_ns)
+        for path in folder.rglob("*")
+    }
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +100,10 @@ def course(tmp_path_factory):
 
 def work(course, double=DOUBLE, square=SQUARE, why=None):
     notebook = nbformat.read(course / "release/1-sums/1-sums.ipynb", 4)
-    named(notebook, "double-answer").source, named(notebook, "square-answer").source = double, square
+    named(notebook, "double-answer").source, named(notebook, "square-answer").source = (
+        double,
+        square,
+    )
     named(notebook, "why").source = why or "YOUR ANSWER HERE"
     return notebook
 
@@ -166,7 +188,9 @@ def test_each_submission_is_graded_or_reported_with_its_cause(graded_class, stud
     row, (status, tests, cause) = graded_class[2][student], CLASS[student]
     assert (row["status"], row["tests"]) == (status, tests)
     assert cause in row["problems"] if cause else not row["problems"]
-    assert row["total"] == (tests if status == "done" else "")  # never a 0 in place of a missing mark
+    assert row["total"] == (
+        tests if status == "done" else ""
+    )  # never a 0 in place of a missing mark
 
 
 def test_every_student_has_one_row_and_no_submission_is_changed(graded_class):
@@ -177,12 +201,19 @@ def test_every_student_has_one_row_and_no_submission_is_changed(graded_class):
 
 def test_no_field_of_either_sheet_is_a_formula(graded_class):
     out = graded_class[0].with_name("week 1-grades") / "1-sums"
-    fields = [field for name in ("grades.csv", "marks.csv") for row in read_csv(out / name) for field in row.values()]
+    fields = [
+        field
+        for name in ("grades.csv", "marks.csv")
+        for row in read_csv(out / name)
+        for field in row.values()
+    ]
     assert {"'=1+1", "'=2+2", "'=1+1.ipynb"} <= set(fields)
     assert [field for field in fields if field.startswith(tuple("=+-@\t\r"))] == []
 
 
-@pytest.mark.parametrize("name", ["=SUM(A1)", "+1", "-x", "@x", "007", "1e5", "3-4", "TRUE", "May 5", "123456789012"])
+@pytest.mark.parametrize(
+    "name", ["=SUM(A1)", "+1", "-x", "@x", "007", "1e5", "3-4", "TRUE", "May 5", "123456789012"]
+)
 def test_a_name_that_a_spreadsheet_would_misread_stays_text(name):
     assert as_text(name) == as_text(f"\t {name}") == f"'{name}"
 
@@ -219,9 +250,12 @@ def marking(course, first_run, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("value", "delimiter", "encoding"), [("2.5", ",", "utf-8-sig"), ("2,5", ";", "cp1252"), ("2.5", "\t", "utf-16")]
+    ("value", "delimiter", "encoding"),
+    [("2.5", ",", "utf-8-sig"), ("2,5", ";", "cp1252"), ("2.5", "\t", "utf-16")],
 )
-def test_a_mark_counts_however_it_was_saved_and_nothing_runs_again(marking, monkeypatch, value, delimiter, encoding):
+def test_a_mark_counts_however_it_was_saved_and_nothing_runs_again(
+    marking, monkeypatch, value, delimiter, encoding
+):
     out, mark = marking
     monkeypatch.delattr(grading, "run")
     row = mark(value, delimiter=delimiter, encoding=encoding)
@@ -231,7 +265,11 @@ def test_a_mark_counts_however_it_was_saved_and_nothing_runs_again(marking, monk
 
 def test_the_marker_reads_the_question_the_guide_and_the_answer(marking):
     text = "\n".join(cell.source for cell in nbformat.read(marking[0] / "answers.ipynb", 4).cells)
-    assert text.index("never negative?") < text.index("Marking guide") < text.index("Two minus signs cancel.")
+    assert (
+        text.index("never negative?")
+        < text.index("Marking guide")
+        < text.index("Two minus signs cancel.")
+    )
 
 
 @pytest.mark.parametrize("value", ["5", "-1", "good", "nan"])
@@ -249,11 +287,19 @@ def test_a_row_of_the_instructors_overrules_a_test_and_a_misspelt_one_is_reporte
 
 def test_a_student_who_could_not_be_graded_can_be_marked_by_hand(marking, tmp_path):
     (tmp_path / "in/élève.ipynb").write_text("{")
-    row = marking[1]("", *({"question": name, "student": "élève", "mark": "1"} for name in ("double", "square", "why")))
+    row = marking[1](
+        "",
+        *(
+            {"question": name, "student": "élève", "mark": "1"}
+            for name in ("double", "square", "why")
+        ),
+    )
     assert (row["status"], row["total"]) == ("done", "3")
 
 
-def test_a_changed_submission_is_run_again_and_its_new_answer_awaits_a_mark(course, marking, tmp_path):
+def test_a_changed_submission_is_run_again_and_its_new_answer_awaits_a_mark(
+    course, marking, tmp_path
+):
     out, mark = marking
     write(work(course, square="", why="It is an area."), tmp_path / "in/élève.ipynb")
     row = mark("4")
@@ -275,7 +321,9 @@ def test_a_changed_submission_is_run_again_and_its_new_answer_awaits_a_mark(cour
         (["1", "in", "--out", "old"], "marks.csv has no column id"),
     ],
 )
-def test_a_mistaken_command_is_refused_with_the_way_out(course, tmp_path, monkeypatch, arguments, message):
+def test_a_mistaken_command_is_refused_with_the_way_out(
+    course, tmp_path, monkeypatch, arguments, message
+):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "in/empty").mkdir(parents=True)
     (tmp_path / "in/a.ipynb").touch()
@@ -306,7 +354,12 @@ def test_a_course_without_sources_is_refused(tmp_path):
         ("double", "HIDDEN TESTS", "HIDEN TESTS", "students would see"),
         ("double", "assert ", "pass  # ", "a blank passes double"),
         ("why", "Marking guide", "Marks", "has no paragraph 'Marking guide'"),
-        ("why-question", "negative?", "negative? Marking guide: 4 for signs.", "students would see"),
+        (
+            "why-question",
+            "negative?",
+            "negative? Marking guide: 4 for signs.",
+            "students would see",
+        ),
     ],
 )
 def test_a_faulty_source_is_refused_and_not_released(tmp_path, name, old, new, message):

@@ -43,7 +43,9 @@ class Spy:
     def __call__(self, k):
         def algorithm(sample):
             def clustering(points):
-                self.calls.append((sample.copy(), points.copy(), cut_at(sample[:, 0].mean())(points)))
+                self.calls.append(
+                    (sample.copy(), points.copy(), cut_at(sample[:, 0].mean())(points))
+                )
                 return self.calls[-1][2]
 
             return clustering
@@ -66,7 +68,10 @@ def test_instability_null_and_jaccard_follow_their_definitions():
     def parts(labels):
         return [set(np.flatnonzero(labels == name)) for name in dict.fromkeys(labels)]
 
-    jaccard = [np.mean([max(len(A & B) / len(A | B) for B in parts(f)) for f in on_data]) for A in parts(whole)]
+    jaccard = [
+        np.mean([max(len(A & B) / len(A | B) for B in parts(f)) for f in on_data])
+        for A in parts(whole)
+    ]
     assert found.replicates == pytest.approx(np.c_[distances(on_data), distances(on_null)])
     assert found.instability == pytest.approx(np.mean(distances(on_data))) and found.instability > 0
     assert found.null == pytest.approx(np.mean(distances(on_null)))
@@ -92,7 +97,9 @@ def test_null_data_are_fresh_uniform_and_have_the_mean_and_covariance_of_the_dat
     assert pooled.mean(axis=0) == pytest.approx(X.mean(axis=0), abs=0.1)
     assert np.cov(pooled.T) == pytest.approx(np.cov(X.T), rel=0.03)
     along_axes = PCA(whiten=True).fit(X).transform(pooled)
-    assert np.abs(along_axes).max(axis=0) == pytest.approx(math.sqrt(3), abs=0.01)  # a uniform law of variance 1
+    assert np.abs(along_axes).max(axis=0) == pytest.approx(
+        math.sqrt(3), abs=0.01
+    )  # a uniform law of variance 1
 
 
 def test_valley_counts_the_rows_in_three_windows():
@@ -131,8 +138,17 @@ def test_a_long_cluster_that_splits_stably_is_kept_whole():
 @pytest.mark.parametrize("kind", ["uniform", "Gaussian", "elongated", "heavy-tailed"])
 def test_noise_has_no_clusters(kind):
     rng = np.random.default_rng(7)
-    uniform, normal, student = rng.random((200, 2)), rng.normal(size=(200, 3)), rng.standard_t(2, (200, 2))
-    X = {"uniform": uniform, "Gaussian": normal, "elongated": uniform * [6, 1], "heavy-tailed": student}[kind]
+    uniform, normal, student = (
+        rng.random((200, 2)),
+        rng.normal(size=(200, 3)),
+        rng.standard_t(2, (200, 2)),
+    )
+    X = {
+        "uniform": uniform,
+        "Gaussian": normal,
+        "elongated": uniform * [6, 1],
+        "heavy-tailed": student,
+    }[kind]
     choice = quick(X, range(2, 8), trials=10)
     assert (choice.k, choice.supported) == (1, ())
     assert choice.labels.tolist() == [0] * 200
@@ -142,7 +158,11 @@ def test_noise_has_no_clusters(kind):
 def test_noise_has_no_clusters_up_to_k_40_although_raw_instability_falls():
     choice = quick(np.random.default_rng(0).random((240, 2)), range(2, 41), trials=3)
     assert choice.k == 1
-    assert choice.evidence[40].instability < choice.evidence[10].instability < choice.evidence[2].instability
+    assert (
+        choice.evidence[40].instability
+        < choice.evidence[10].instability
+        < choice.evidence[2].instability
+    )
 
 
 @pytest.mark.parametrize(
@@ -178,7 +198,9 @@ def test_an_algorithm_that_ignores_k_is_supported_only_at_its_own_k():
 def test_remarks_on_scale_and_a_pipeline_mends_it():
     table = pd.DataFrame({"grams": 1000 * THREE[:, 0], "metres": THREE[:, 1], "name": "text"})
     ratio = table["grams"].std() / table["metres"].std()
-    assert f"Column grams has {ratio:,.0f} times the scale of column metres" in repr(quick(table[["grams", "metres"]]))
+    assert f"Column grams has {ratio:,.0f} times the scale of column metres" in repr(
+        quick(table[["grams", "metres"]])
+    )
     scaler = make_column_transformer((StandardScaler(), ["grams", "metres"]))
     choice = quick(table, algorithm=make_pipeline(scaler, KMeans(n_init=2)))
     assert choice.k == 3 and "standardize" not in repr(choice)
@@ -192,7 +214,9 @@ def test_remarks_when_the_largest_k_tried_wins():
 
 def test_the_seed_alone_decides_the_result():
     state = np.random.get_state()[1].copy()  # noqa: NPY002
-    one, two, other = (quick(**options).evidence[4].replicates for options in ({}, {"n_jobs": 2}, {"rng": 1}))
+    one, two, other = (
+        quick(**options).evidence[4].replicates for options in ({}, {"n_jobs": 2}, {"rng": 1})
+    )
     assert np.array_equal(one, two) and not np.array_equal(one, other)
     assert np.array_equal(state, np.random.get_state()[1])  # noqa: NPY002
 
@@ -202,7 +226,10 @@ def test_the_seed_alone_decides_the_result():
     [
         (THREE.tolist(), np.array([2, 3, 4])),
         (tuple(map(tuple, THREE)), range(1, 5)),
-        (pd.DataFrame(THREE, index=[f"row {i % 7}" for i in range(120)]).astype("Float64"), [4, 2.0, 3, 3]),
+        (
+            pd.DataFrame(THREE, index=[f"row {i % 7}" for i in range(120)]).astype("Float64"),
+            [4, 2.0, 3, 3],
+        ),
         (np.c_[THREE, np.full(120, 0.1)], iter([2, 3, 4])),
         (THREE * 1e-6 + 5, {2, 3, 4}),
     ],
@@ -218,7 +245,9 @@ def test_one_column_in_any_form():
 
 
 def test_repeated_rows_and_more_columns_than_rows():
-    assert quick([0] * 20 + [1] * 20 + [5], [2, 3]).evidence[3].labels.tolist() == [0] * 20 + [1] * 20 + [2]
+    assert quick([0] * 20 + [1] * 20 + [5], [2, 3]).evidence[3].labels.tolist() == [0] * 20 + [
+        1
+    ] * 20 + [2]
     assert quick(blobs([[0] * 100, [2] * 100], 15)).k == 2
 
 
@@ -239,13 +268,33 @@ def test_repeated_rows_and_more_columns_than_rows():
         ({"X": [0, 1] * 20}, ValueError, r"2 of them distinct.*k=2"),
         ({"X": [[3, 3]] * 20}, ValueError, r"1 of them distinct"),
         ({"X": []}, ValueError, r"X must be a table"),
-        ({"X": pd.DataFrame({"a": range(9), "age": [*range(8), None]})}, ValueError, r"column 'age'.*missing"),
-        ({"X": pd.DataFrame({"a": range(9), "age": [*range(8), np.inf]})}, ValueError, r"column 'age'.*infinite"),
-        ({"X": pd.DataFrame({"a": range(9), "kind": "setosa"})}, ValueError, r"'setosa' in column 'kind'"),
-        ({"X": pd.DataFrame({"a": range(9), "mass": "1,5"})}, ValueError, r"column 'mass'.*decimal comma"),
+        (
+            {"X": pd.DataFrame({"a": range(9), "age": [*range(8), None]})},
+            ValueError,
+            r"column 'age'.*missing",
+        ),
+        (
+            {"X": pd.DataFrame({"a": range(9), "age": [*range(8), np.inf]})},
+            ValueError,
+            r"column 'age'.*infinite",
+        ),
+        (
+            {"X": pd.DataFrame({"a": range(9), "kind": "setosa"})},
+            ValueError,
+            r"'setosa' in column 'kind'",
+        ),
+        (
+            {"X": pd.DataFrame({"a": range(9), "mass": "1,5"})},
+            ValueError,
+            r"column 'mass'.*decimal comma",
+        ),
         ({"algorithm": sk.kmeans(3)}, TypeError, r"algorithm is .*not sk\.kmeans\(3\)"),
         ({"algorithm": sk.optimal_kmeans(3)}, TypeError, r"algorithm is .*not sk\.kmeans\(3\)"),
-        ({"algorithm": lambda sample: cut_at(sample.mean())}, TypeError, r"algorithm.*function of k"),
+        (
+            {"algorithm": lambda sample: cut_at(sample.mean())},
+            TypeError,
+            r"algorithm.*function of k",
+        ),
         ({"algorithm": KMeans}, TypeError, r"algorithm is .*KMeans\(\)"),
         ({"algorithm": DBSCAN()}, TypeError, r"algorithm is DBSCAN\(\).*n_clusters"),
         ({"algorithm": PCA()}, TypeError, r"algorithm is PCA\(\)"),
@@ -263,11 +312,16 @@ def test_mistakes_are_named(arguments, error, message):
 def test_the_display_and_the_plot_show_the_evidence():
     choice = quick()
     found = choice.evidence.values()
-    assert f"instability {choice.evidence[4].instability:.3f} (null {choice.evidence[4].null:.3f})" in repr(choice)
+    assert (
+        f"instability {choice.evidence[4].instability:.3f} (null {choice.evidence[4].null:.3f})"
+        in repr(choice)
+    )
     assert "Estimated number of clusters: 3" in choice._repr_html_()
     top, middle, bottom = choice.plot().axes
     curves = {line.get_label(): list(line.get_ydata()) for line in top.lines}
-    assert curves["data"] == [e.instability for e in found] and curves["null"] == [e.null for e in found]
+    assert curves["data"] == [e.instability for e in found] and curves["null"] == [
+        e.null for e in found
+    ]
     assert list(middle.lines[0].get_xdata()) == [2, 2, 3, 3, 3, 4, 4, 4, 4]
     assert list(bottom.lines[0].get_ydata()) == [e.valley for e in found]
     assert [shade[0, 0] for shade in bottom.collections[1].get_segments()] == list(choice.supported)

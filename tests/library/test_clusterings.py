@@ -70,14 +70,21 @@ def law_by_definition(sample, support, k, is_kmeans):
     """Every optimal partition of the sample with equal chance, then a fair choice for each midway point."""
     distinct, risks = sorted(set(sample)), {}
     for labels in set(map(canonical, product(range(k), repeat=len(distinct)))):
-        parts = tuple(tuple(x for x in sample if labels[distinct.index(x)] == j) for j in set(labels))
+        parts = tuple(
+            tuple(x for x in sample if labels[distinct.index(x)] == j) for j in set(labels)
+        )
         spread = sum(square_distance(x, mean(part)) for part in parts for x in part)
-        risks[parts] = spread if is_kmeans else max(square_distance(x, y) for p in parts for x in p for y in p)
+        risks[parts] = (
+            spread if is_kmeans else max(square_distance(x, y) for p in parts for x in p for y in p)
+        )
     optima, law = [parts for parts in risks if risks[parts] == min(risks.values())], Counter()
     for parts in optima:
         choices = []
         for x in support:
-            gaps = [min(square_distance(x, y) for y in ([mean(part)] if is_kmeans else part)) for part in parts]
+            gaps = [
+                min(square_distance(x, y) for y in ([mean(part)] if is_kmeans else part))
+                for part in parts
+            ]
             choices.append([j for j, gap in enumerate(gaps) if gap == min(gaps)])
         for labels in product(*choices):
             law[canonical(labels)] += Fraction(1, len(optima) * math.prod(map(len, choices)))
@@ -86,12 +93,17 @@ def law_by_definition(sample, support, k, is_kmeans):
 
 @cache
 def hamming_by_definition(a, b, w):
-    return sum(w[i] * w[j] for i, j in product(range(len(w)), repeat=2) if (a[i] == a[j]) != (b[i] == b[j]))
+    return sum(
+        w[i] * w[j] for i, j in product(range(len(w)), repeat=2) if (a[i] == a[j]) != (b[i] == b[j])
+    )
 
 
 @cache
 def matching_by_definition(a, b, w):
-    return min(sum(mass for i, j, mass in zip(a, b, w) if rename[i] != j) for rename in permutations(range(3)))
+    return min(
+        sum(mass for i, j, mass in zip(a, b, w) if rename[i] != j)
+        for rename in permutations(range(3))
+    )
 
 
 @pytest.mark.parametrize("n", [1, 2, 3])
@@ -102,7 +114,11 @@ def matching_by_definition(a, b, w):
         ({(3,): 0.1, (0,): 0.2, (2,): 0.3, (1,): 0.4}, 2, True),
         ({(3,): 0.1, (0,): 0.2, (2,): 0.3, (1,): 0.4}, 2, False),
         ({(0, 0): 0.1, (0, 1): 0.2, (1, 0): 0.3, (1, 1): 0.4}, 2, True),
-        ({(0, 0): 0.1, (0, 2): 0.2, (2, 0): 0.3, (1, 1): 0.4}, 3, True),  # (1, 1) is as near to all three
+        (
+            {(0, 0): 0.1, (0, 2): 0.2, (2, 0): 0.3, (1, 1): 0.4},
+            3,
+            True,
+        ),  # (1, 1) is as near to all three
     ],
 )
 def test_against_every_pair_of_samples(masses, k, is_kmeans, n):
@@ -111,16 +127,27 @@ def test_against_every_pair_of_samples(masses, k, is_kmeans, n):
         for labels, p in law_by_definition(tuple(sorted(sample)), P.outcomes, k, is_kmeans).items():
             runs.append((labels, float(p * math.prod(P[x] for x in sample))))
             law[labels] += runs[-1][1]
-    algorithm, w = sk.optimal_kmeans(k) if is_kmeans else sk.risk_minimizer(k, widest), tuple(masses.values())
-    for distance, d in (sk.hamming_distance, hamming_by_definition), (sk.matching_distance, matching_by_definition):
+    algorithm, w = (
+        sk.optimal_kmeans(k) if is_kmeans else sk.risk_minimizer(k, widest),
+        tuple(masses.values()),
+    )
+    for distance, d in (
+        (sk.hamming_distance, hamming_by_definition),
+        (sk.matching_distance, matching_by_definition),
+    ):
         result = sk.clustering_stability(algorithm, P, n, distance)
-        assert result.value == pytest.approx(sum(p * q * d(a, b, w) for a, p in runs for b, q in runs), abs=1e-12)
+        assert result.value == pytest.approx(
+            sum(p * q * d(a, b, w) for a, p in runs for b, q in runs), abs=1e-12
+        )
         assert result.law == pytest.approx(dict(law), abs=1e-12)
 
 
 def test_the_law_is_that_of_running_the_algorithm():
     rng, draws = np.random.default_rng(0), 2000
-    seen = Counter(canonical(TWO_MEANS(SQUARE.sample(3, rng), rng=rng)(SQUARE.outcomes).tolist()) for _ in range(draws))
+    seen = Counter(
+        canonical(TWO_MEANS(SQUARE.sample(3, rng), rng=rng)(SQUARE.outcomes).tolist())
+        for _ in range(draws)
+    )
     law = sk.clustering_stability(TWO_MEANS, SQUARE, 3).law
     assert {labels: count / draws for labels, count in seen.items()} == pytest.approx(law, abs=0.03)
 
@@ -130,7 +157,9 @@ def test_symmetry_gives_instability_only_if_the_algorithm_commutes_with_it():
         return next(iter(sk.risk_minimizer(2, widest).law(sample)))
 
     assert sk.clustering_stability(leftmost, THREE, 40).value < 1e-6
-    assert sk.clustering_stability(sk.risk_minimizer(2, widest), THREE, 40).value == pytest.approx(2 / 9, abs=1e-6)
+    assert sk.clustering_stability(sk.risk_minimizer(2, widest), THREE, 40).value == pytest.approx(
+        2 / 9, abs=1e-6
+    )
 
 
 def test_a_plain_function():
@@ -153,14 +182,19 @@ def test_a_plain_function():
 )
 def test_an_algorithm_that_lists_its_outputs(algorithm):
     result = sk.clustering_stability(algorithm, THREE, 3)
-    assert list(result.law.items()) == [((0, 0, 1), pytest.approx(0.75)), ((0, 1, 1), pytest.approx(0.25))]
+    assert list(result.law.items()) == [
+        ((0, 0, 1), pytest.approx(0.75)),
+        ((0, 1, 1), pytest.approx(0.25)),
+    ]
     assert result.value == pytest.approx(2 * 0.25 * 0.75 * 4 / 9)
 
 
 def test_an_algorithm_may_scribble_on_its_arguments_and_return_any_labels():
     def careless(sample):
         sample -= sample.max()
-        return lambda points: ["high" if x > 0 else None for x in np.subtract(points, 0.5, out=points)[:, 0]]
+        return lambda points: [
+            "high" if x > 0 else None for x in np.subtract(points, 0.5, out=points)[:, 0]
+        ]
 
     assert sk.clustering_stability(careless, THREE, 3).law == {(0, 0, 1): 1}
 
@@ -192,22 +226,55 @@ coin = random.Random(0)
         ((TWO_MEANS, np.zeros((9, 2)), 5), "P must be a Finite"),
         ((2, THREE, 5), r"algorithm must be a function algorithm\(sample\), but is 2"),
         ((sk.optimal_kmeans, THREE, 5), r"(?s)algorithm\(.*k must be a whole number"),
-        ((sk.kmeans(2), THREE, 5), "algorithm .* random.*sk.Randomized.*estimate_clustering_stability"),
-        ((lambda sample, rng: cut_at(0), THREE, 5), "algorithm .* random.*estimate_clustering_stability"),
+        (
+            (sk.kmeans(2), THREE, 5),
+            "algorithm .* random.*sk.Randomized.*estimate_clustering_stability",
+        ),
+        (
+            (lambda sample, rng: cut_at(0), THREE, 5),
+            "algorithm .* random.*estimate_clustering_stability",
+        ),
         ((KMeans(2), THREE, 5), "algorithm is KMeans.*estimate_clustering_stability"),
-        ((lambda sample: cut_at(coin.uniform(-1, 1)), THREE, 1), "two different clusterings.*random.*sk.Randomized"),
-        ((lambda sample: TWO_MEANS(sample, rng=coin.randrange(99)), TILTED, 20), "two different clusterings"),
-        ((lambda sample: cut_at(sample[0, 0]), THREE, 3), "two different clusterings.*order of the rows"),
-        ((lambda sample: sample[:, 0] > 0, THREE, 3), "algorithm must return a function from points to labels"),
+        (
+            (lambda sample: cut_at(coin.uniform(-1, 1)), THREE, 1),
+            "two different clusterings.*random.*sk.Randomized",
+        ),
+        (
+            (lambda sample: TWO_MEANS(sample, rng=coin.randrange(99)), TILTED, 20),
+            "two different clusterings",
+        ),
+        (
+            (lambda sample: cut_at(sample[0, 0]), THREE, 3),
+            "two different clusterings.*order of the rows",
+        ),
+        (
+            (lambda sample: sample[:, 0] > 0, THREE, 3),
+            "algorithm must return a function from points to labels",
+        ),
         ((lambda sample: None, THREE, 3), "algorithm must return a function.*None"),
-        ((lambda sample: lambda points: [0], THREE, 3), r"clustering must label all 3 points.*\[0\]"),
-        ((lambda sample: lambda points: points * np.nan, THREE, 3), "clustering must be .* none missing"),
-        ((lambda sample: sample[9], THREE, 1), r"algorithm\(array\(\[\[-1.\]\]\)\) raised IndexError"),
-        ((sk.Randomized(lambda sample: {cut_at(0): 50, cut_at(1): 50}), THREE, 2), "write 20% as 0.2"),
+        (
+            (lambda sample: lambda points: [0], THREE, 3),
+            r"clustering must label all 3 points.*\[0\]",
+        ),
+        (
+            (lambda sample: lambda points: points * np.nan, THREE, 3),
+            "clustering must be .* none missing",
+        ),
+        (
+            (lambda sample: sample[9], THREE, 1),
+            r"algorithm\(array\(\[\[-1.\]\]\)\) raised IndexError",
+        ),
+        (
+            (sk.Randomized(lambda sample: {cut_at(0): 50, cut_at(1): 50}), THREE, 2),
+            "write 20% as 0.2",
+        ),
         ((TWO_MEANS, THREE, 5, "matching"), "distance must be a function.*'matching'"),
         ((TWO_MEANS, THREE, 5, lambda a, b: 0), r"distance\(a, b, weights\)"),
         ((TWO_MEANS, THREE, 5, lambda a, b, weights: 33), "distance gave 33"),
-        ((TWO_MEANS, sk.uniform(np.eye(30)), 2), "too many atoms midway.*estimate_clustering_stability"),
+        (
+            (TWO_MEANS, sk.uniform(np.eye(30)), 2),
+            "too many atoms midway.*estimate_clustering_stability",
+        ),
     ],
 )
 def test_mistakes(arguments, message):
@@ -267,7 +334,11 @@ HEXAGON = sk.uniform(turn(j * math.pi / 3)((1e6, 0)) for j in range(6))
         (turn(math.pi / 2), SQUARE, True),
         (lambda p: -np.array(p), SQUARE, True),
         (lambda p: (1.1 - p[0], p[1]), RECTANGLE, True),
-        (lambda p: (1.1 * p[1], p[0] / 1.1), RECTANGLE, False),  # permutes the corners, but stretches
+        (
+            lambda p: (1.1 * p[1], p[0] / 1.1),
+            RECTANGLE,
+            False,
+        ),  # permutes the corners, but stretches
         (turn(math.pi / 3), HEXAGON, True),
         (turn(math.pi / 3 + 1e-6), HEXAGON, False),
     ],

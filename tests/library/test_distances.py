@@ -16,9 +16,9 @@ import stabkit as sk
 
 both = pytest.mark.parametrize("distance", [sk.hamming_distance, sk.matching_distance])
 #: Three labellings of the same points, and the points' weights.
-worlds = st.lists(st.tuples(*[st.integers(0, 3)] * 3, st.integers(1, 9)), min_size=2, max_size=9).map(
-    lambda rows: [list(column) for column in zip(*rows)]
-)
+worlds = st.lists(
+    st.tuples(*[st.integers(0, 3)] * 3, st.integers(1, 9)), min_size=2, max_size=9
+).map(lambda rows: [list(column) for column in zip(*rows)])
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,9 @@ def test_both_follow_their_definitions(world):
     a, b, _, w = world
     points = range(len(a))
     split = sum(w[i] * w[j] for i, j in product(points, points) if (a[i] == a[j]) != (b[i] == b[j]))
-    moved = min(sum(w[i] for i in points if rename[a[i]] != b[i]) for rename in permutations(range(4)))
+    moved = min(
+        sum(w[i] for i in points if rename[a[i]] != b[i]) for rename in permutations(range(4))
+    )
     assert sk.hamming_distance(a, b, w) == pytest.approx(split / sum(w) ** 2, abs=1e-15)
     assert sk.matching_distance(a, b, w) == pytest.approx(moved / sum(w), abs=1e-15)
 
@@ -106,7 +108,9 @@ def test_other_forms_of_labels(distance, a):
     ],
 )
 def test_a_weight_counts_like_a_repeated_point(distance, weights):
-    assert distance([0, 0, 1], [0, 1, 1], weights) == pytest.approx(distance([0, 0, 0, 1], [0, 1, 1, 1]))
+    assert distance([0, 0, 1], [0, 1, 1], weights) == pytest.approx(
+        distance([0, 0, 0, 1], [0, 1, 1, 1])
+    )
 
 
 @both
@@ -125,7 +129,10 @@ def test_millions_of_points_with_small_integer_labels_do_not_overflow():
 def test_memory_is_linear_even_when_every_point_is_alone():
     n = 20_000
     tracemalloc.start()
-    found = [distance(np.arange(n), np.arange(n) // 2) for distance in (sk.hamming_distance, sk.matching_distance)]
+    found = [
+        distance(np.arange(n), np.arange(n) // 2)
+        for distance in (sk.hamming_distance, sk.matching_distance)
+    ]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert found == pytest.approx([1 / n, 1 / 2])

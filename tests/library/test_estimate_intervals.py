@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import stabkit as sk
-from stabkit.trials import mean_interval
+from stabkit.estimates.trials import mean_interval
 
 
 def first(sample):
@@ -53,20 +53,27 @@ def width(intervals):
 def test_coverage_on_coin_flips_is_95_percent_at_every_bias(trials):
     heads, biases = np.arange(trials + 1), np.linspace(0, 1, 2001)[:, None]
     low, high = np.transpose([mean_interval(1.0 * (np.arange(trials) < k)) for k in heads])
-    coverage = (stats.binom.pmf(heads, trials, biases) * ((low <= biases) & (biases <= high))).sum(axis=1)
+    coverage = (stats.binom.pmf(heads, trials, biases) * ((low <= biases) & (biases <= high))).sum(
+        axis=1
+    )
     assert coverage.min() >= 0.95
 
 
 @pytest.mark.parametrize("heads", [0, 1, 7, 100, 200])
 def test_on_coin_flips_the_interval_is_clopper_and_pearsons(heads):
     exact = stats.binomtest(heads, 200).proportion_ci()
-    assert mean_interval(1.0 * (np.arange(200) < heads)) == pytest.approx((exact.low, exact.high), abs=1e-3)
+    assert mean_interval(1.0 * (np.arange(200) < heads)) == pytest.approx(
+        (exact.low, exact.high), abs=1e-3
+    )
 
 
 def test_the_ends_are_the_quantiles_that_the_docstring_defines():
     rng = np.random.default_rng(0)
     values, weights = rng.beta(0.5, 10, 60), rng.dirichlet(np.ones(61), 40_000)
-    expected = np.quantile(weights @ np.append(values, 0), 0.025), np.quantile(weights @ np.append(values, 1), 0.975)
+    expected = (
+        np.quantile(weights @ np.append(values, 0), 0.025),
+        np.quantile(weights @ np.append(values, 1), 0.975),
+    )
     assert mean_interval(values) == pytest.approx(expected, rel=0.02)
 
 
@@ -85,7 +92,9 @@ def test_the_largest_of_many_tied_means_is_covered():
 
 def test_with_many_trials_the_width_is_that_of_the_normal_approximation():
     values = np.random.default_rng(0).random(20_000)
-    assert width([mean_interval(values)]) == pytest.approx(2 * 1.96 / math.sqrt(12 * 20_000), rel=0.03)
+    assert width([mean_interval(values)]) == pytest.approx(
+        2 * 1.96 / math.sqrt(12 * 20_000), rel=0.03
+    )
 
 
 def test_without_a_bound_a_heavy_tail_is_covered():
@@ -109,13 +118,21 @@ PART_ONE = {  # learner, loss, P, then η₁, η₂² and the gap at n = 5
 @pytest.mark.parametrize("case", PART_ONE)
 def test_the_exact_values_of_part_one_are_covered(case):
     learner, loss, P, eta1, eta2_squared, gap = PART_ONE[case]
-    runs = [sk.estimate_hypothesis_stability(learner, loss, P, 5, trials=60, rng=seed) for seed in range(30)]
+    runs = [
+        sk.estimate_hypothesis_stability(learner, loss, P, 5, trials=60, rng=seed)
+        for seed in range(30)
+    ]
     assert_covers([e.eta1_interval for e in runs], eta1)
     assert_covers([e.eta2_interval for e in runs], math.sqrt(eta2_squared))
     pooled = np.concatenate([e.replicates for e in runs])
-    assert pooled.mean(axis=0).max() == pytest.approx(eta1, abs=4 * pooled.std(axis=0).max() / math.sqrt(len(pooled)))
+    assert pooled.mean(axis=0).max() == pytest.approx(
+        eta1, abs=4 * pooled.std(axis=0).max() / math.sqrt(len(pooled))
+    )
 
-    gaps = [sk.estimate_generalization_gap(learner, loss, P, 5, trials=60, rng=seed) for seed in range(30)]
+    gaps = [
+        sk.estimate_generalization_gap(learner, loss, P, 5, trials=60, rng=seed)
+        for seed in range(30)
+    ]
     assert_covers([g.interval for g in gaps], gap)
     pooled = np.concatenate([g.replicates for g in gaps])
     assert pooled.mean() == pytest.approx(gap, abs=4 * stats.sem(pooled))
@@ -123,9 +140,13 @@ def test_the_exact_values_of_part_one_are_covered(case):
 
 @pytest.mark.parametrize(("comparison", "eta1"), [("shared", 0.16), ("independent", 0.42)])
 def test_a_randomized_learner_is_covered(comparison, eta1):
-    seeded = sk.Seeded(lambda sample, seed: int(seed < (7 if sample[0] else 2)), sk.uniform(range(10)))
+    seeded = sk.Seeded(
+        lambda sample, seed: int(seed < (7 if sample[0] else 2)), sk.uniform(range(10))
+    )
     for learner in (sk.Randomized(law), seeded):
-        e = sk.estimate_hypothesis_stability(learner, sk.zero_one, B, 2, trials=1000, comparison=comparison, rng=1)
+        e = sk.estimate_hypothesis_stability(
+            learner, sk.zero_one, B, 2, trials=1000, comparison=comparison, rng=1
+        )
         assert e.eta1_interval[0] < eta1 < e.eta1_interval[1] < e.eta1_interval[0] + 0.07
         assert e.eta2_interval[0] < math.sqrt(eta1) < e.eta2_interval[1]
 
@@ -140,19 +161,25 @@ def test_majority_vote_at_25_where_all_indices_tie(symmetric):
         for seed in range(30)
     ]
     assert_covers(intervals, exact)
-    assert width(intervals) < (1.25 if symmetric else 1.6) * 2 * 1.96 * math.sqrt(exact * (1 - exact) / 100)
+    assert width(intervals) < (1.25 if symmetric else 1.6) * 2 * 1.96 * math.sqrt(
+        exact * (1 - exact) / 100
+    )
 
 
 def test_a_change_too_rare_to_be_seen_is_still_covered():
     exact = majority_eta1(25, 0.1)
-    e = sk.estimate_hypothesis_stability(majority, sk.zero_one, sk.bernoulli(0.1), 25, trials=200, rng=0)
+    e = sk.estimate_hypothesis_stability(
+        majority, sk.zero_one, sk.bernoulli(0.1), 25, trials=200, rng=0
+    )
     assert not e.replicates.any()
     assert e.eta1_interval[0] == 0 < exact < e.eta1_interval[1] < 4 / 200
     assert e.eta2_interval[1] > math.sqrt(exact)
 
 
 def test_seeing_nothing_without_a_bound_proves_nothing():
-    e = sk.estimate_hypothesis_stability(lambda s: 0, sk.squared, stats.norm(), 3, trials=20, bound=math.inf, rng=0)
+    e = sk.estimate_hypothesis_stability(
+        lambda s: 0, sk.squared, stats.norm(), 3, trials=20, bound=math.inf, rng=0
+    )
     assert e.eta1_interval == e.eta2_interval == (0, math.inf)
     assert "rough" in repr(e)
 
@@ -161,7 +188,10 @@ def test_an_unbounded_loss_is_covered():
     """The mean of n standard normal observations has gap 2/n under the squared loss."""
     options = {"trials": 50, "bound": math.inf, "test_points": 5}
     draw = lambda size, rng: rng.normal(size=size)  # noqa: E731
-    runs = [sk.estimate_generalization_gap(mean, sk.squared, draw, 4, rng=seed, **options) for seed in range(30)]
+    runs = [
+        sk.estimate_generalization_gap(mean, sk.squared, draw, 4, rng=seed, **options)
+        for seed in range(30)
+    ]
     assert_covers([g.interval for g in runs], 2 / 4)
 
 
@@ -181,24 +211,37 @@ PART_TWO = {  # P, then stab of optimal 2-means at n = 100
 @pytest.mark.parametrize("case", PART_TWO)
 def test_the_exact_values_of_part_two_are_covered(case):
     P, exact = PART_TWO[case]
-    runs = [sk.estimate_clustering_stability(sk.optimal_kmeans(2), P, 100, trials=25, rng=seed) for seed in range(20)]
+    runs = [
+        sk.estimate_clustering_stability(sk.optimal_kmeans(2), P, 100, trials=25, rng=seed)
+        for seed in range(20)
+    ]
     intervals = [c.interval for c in runs]
     assert_covers(intervals, exact)
-    assert width(intervals) < 1.15 * 2 * 1.96 * 0.25 / math.sqrt(25)  # no distance here deviates by more than 1/4
+    assert width(intervals) < 1.15 * 2 * 1.96 * 0.25 / math.sqrt(
+        25
+    )  # no distance here deviates by more than 1/4
     assert np.mean([c.value for c in runs]) == pytest.approx(exact, abs=4 * 0.25 / math.sqrt(500))
 
 
 @pytest.mark.parametrize(
     ("k", "distance", "limit"),
-    [(2, sk.hamming_distance, 1 / 3), (2, sk.matching_distance, 1 / 4), (3, sk.hamming_distance, 2 / 9)],
+    [
+        (2, sk.hamming_distance, 1 / 3),
+        (2, sk.matching_distance, 1 / 4),
+        (3, sk.hamming_distance, 2 / 9),
+    ],
 )
 def test_the_circle(k, distance, limit):
-    c = sk.estimate_clustering_stability(sk.kmeans(k, 3), circle, 200, distance, trials=200, test_points=500, rng=0)
+    c = sk.estimate_clustering_stability(
+        sk.kmeans(k, 3), circle, 200, distance, trials=200, test_points=500, rng=0
+    )
     assert c.interval[0] < limit < c.interval[1] < c.interval[0] + 0.05
 
 
 def test_the_interval_from_0_to_1():
-    c = sk.estimate_clustering_stability(sk.optimal_kmeans(2), stats.uniform(), 900, trials=300, rng=0)
+    c = sk.estimate_clustering_stability(
+        sk.optimal_kmeans(2), stats.uniform(), 900, trials=300, rng=0
+    )
     limit = 2 / math.sqrt(3 * math.pi * 900)
     assert c.interval[0] < limit < c.interval[1]
     assert c.value == pytest.approx(limit, rel=0.15)

@@ -21,7 +21,11 @@ X, y = load_iris(return_X_y=True)
 X = (10 * X).round()
 FRAME = pd.DataFrame(X, columns=["a", "b", "c", "d"])
 B, RULE = sk.bernoulli(0.5), KNeighborsClassifier(1)
-FOR_LEARNERS = [sk.estimate_hypothesis_stability, sk.estimate_generalization_gap, sk.search_worst_pair]
+FOR_LEARNERS = [
+    sk.estimate_hypothesis_stability,
+    sk.estimate_generalization_gap,
+    sk.search_worst_pair,
+]
 
 
 def first(sample):
@@ -51,13 +55,19 @@ def first(sample):
         ({"source": lambda size, rng: [0, 1, 1]}, r"must return \d+ observations"),
         ({"source": lambda size, rng: rng.random()}, "source must be"),
         ({"source": [0, 1, None, 1, 1, 0, 0]}, "None in column 0, row 2.*missing"),
-        ({"source": pd.Series(["1,5", "2"] * 9, name="height")}, "'1,5' in column 'height'.*decimal=','"),
+        (
+            {"source": pd.Series(["1,5", "2"] * 9, name="height")},
+            "'1,5' in column 'height'.*decimal=','",
+        ),
         ({"loss": lambda h, z: None}, "returned None"),
         ({"loss": lambda h, z: math.nan}, "returned nan"),
         ({"loss": lambda h, z: 2}, "returned 2.*bound=1"),
         ({"loss": lambda h, z: math.inf, "bound": math.inf}, "returned inf"),
         ({"learner": lambda s: 1 / 0}, r"learner\(\([01], [01], [01]\)\) raised ZeroDivisionError"),
-        ({"learner": lambda s, coin=random.Random(0): coin.choice([0, 1])}, "learner is random.*sk.Seeded"),  # noqa: B008
+        (
+            {"learner": lambda s, coin=random.Random(0): coin.choice([0, 1])},
+            "learner is random.*sk.Seeded",
+        ),  # noqa: B008
         ({"learner": RULE, "source": X}, r"source must be \(X, y\)"),
         ({"learner": RULE, "source": FRAME}, r"source must be \(X, y\)"),
         ({"learner": RULE, "source": B}, r"source must be \(X, y\)"),
@@ -69,10 +79,16 @@ def first(sample):
         ({"learner": RULE, "source": (X, y), "loss": zero_one_loss}, "one number per row"),
         ({"learner": RULE, "source": (X, y), "loss": lambda h, z: None}, "one number per row"),
         ({"learner": RULE, "source": (X, y), "loss": lambda h, z: h * np.nan}, "loss gave nan"),
-        ({"learner": Ridge(), "source": (X, 100 * y), "loss": sk.squared, "bound": 1}, "loss gave.*bound=1"),
+        (
+            {"learner": Ridge(), "source": (X, 100 * y), "loss": sk.squared, "bound": 1},
+            "loss gave.*bound=1",
+        ),
         ({"learner": Ridge(), "source": (X, y)}, "regressor with a loss such as sk.squared"),
         ({"learner": Ridge(), "source": (X, ["a"] * 150), "loss": sk.squared}, "y has 'a'"),
-        ({"learner": KNeighborsClassifier(9), "source": (X, y)}, "KNeighborsClassifier.* on 3 rows.*Check n"),
+        (
+            {"learner": KNeighborsClassifier(9), "source": (X, y)},
+            "KNeighborsClassifier.* on 3 rows.*Check n",
+        ),
         ({"learner": KMeans(), "source": (X, y)}, "KMeans.*must be a classifier"),
         ({"learner": LogisticRegression, "source": (X, y)}, "instance.*instead of a class"),
     ],
@@ -90,13 +106,22 @@ def test_mistakes_with_learners(estimate, mistake, message):
         ({"learner": sk.Randomized(lambda s: {0: 0.5, 1: 0.5})}, "comparison is None"),
         ({"learner": sk.Seeded(lambda s, seed: seed, B)}, "comparison is None"),
         ({"symmetric": True}, "symmetric=True, but the order"),
-        ({"learner": sk.Seeded(lambda s, seed: s[seed], B), "symmetric": True, "comparison": "shared"}, "the order"),
+        (
+            {
+                "learner": sk.Seeded(lambda s, seed: s[seed], B),
+                "symmetric": True,
+                "comparison": "shared",
+            },
+            "the order",
+        ),
         ({"source": [0, 1, 1, 0]}, "n is too large.*5 rows.*has 4"),
     ],
 )
 def test_mistakes_with_hypothesis_stability(mistake, message):
     with pytest.raises(ValueError, match=message):
-        sk.estimate_hypothesis_stability(**{"learner": first, "loss": sk.zero_one, "source": B, "n": 3} | mistake)
+        sk.estimate_hypothesis_stability(
+            **{"learner": first, "loss": sk.zero_one, "source": B, "n": 3} | mistake
+        )
 
 
 @pytest.mark.parametrize(
@@ -106,7 +131,10 @@ def test_mistakes_with_hypothesis_stability(mistake, message):
         ({"n": 76}, "n=76 needs 152 rows.*replace=True"),
         ({"n": 2}, "k=3 is too many clusters for n=2"),
         ({"source": [1, 2] * 20}, "k=3.*2 distinct rows"),
-        ({"source": [1, 2] * 20, "algorithm": make_pipeline(StandardScaler(), KMeans(3))}, "k=3.*2 distinct rows"),
+        (
+            {"source": [1, 2] * 20, "algorithm": make_pipeline(StandardScaler(), KMeans(3))},
+            "k=3.*2 distinct rows",
+        ),
         ({"source": (X, y)}, "source must be a table"),
         ({"source": [[1, 2], [3]] * 20}, "source"),
         ({"source": sk.uniform("abc")}, "source has 'a'"),
@@ -125,7 +153,9 @@ def test_mistakes_with_hypothesis_stability(mistake, message):
 )
 def test_mistakes_with_clusterings(mistake, message):
     with pytest.raises((ValueError, TypeError), match=message):
-        sk.estimate_clustering_stability(**{"algorithm": sk.kmeans(3), "source": X, "n": 20, "rng": 0} | mistake)
+        sk.estimate_clustering_stability(
+            **{"algorithm": sk.kmeans(3), "source": X, "n": 20, "rng": 0} | mistake
+        )
 
 
 @pytest.mark.parametrize(
@@ -147,7 +177,9 @@ def test_mistakes_with_clusterings(mistake, message):
             make_pipeline(StandardScaler(), RULE), sk.zero_one, (table, y), 20
         ),
         lambda table: sk.estimate_clustering_stability(sk.kmeans(2), table, 20),
-        lambda table: sk.estimate_clustering_stability(make_pipeline(AgglomerativeClustering()), table, 20),
+        lambda table: sk.estimate_clustering_stability(
+            make_pipeline(AgglomerativeClustering()), table, 20
+        ),
     ],
 )
 def test_a_bad_entry_is_named_by_its_column_and_row(estimate, value, dtype, cause):
@@ -159,8 +191,12 @@ def test_a_bad_entry_is_named_by_its_column_and_row(estimate, value, dtype, caus
 
 def for_table(table, labels=y, n=30):
     return [
-        sk.estimate_hypothesis_stability(RULE, sk.zero_one, (table, labels), n, trials=8, rng=0).replicates.tolist(),
-        sk.estimate_clustering_stability(sk.kmeans(3), table, n, trials=3, rng=0).replicates.tolist(),
+        sk.estimate_hypothesis_stability(
+            RULE, sk.zero_one, (table, labels), n, trials=8, rng=0
+        ).replicates.tolist(),
+        sk.estimate_clustering_stability(
+            sk.kmeans(3), table, n, trials=3, rng=0
+        ).replicates.tolist(),
     ]
 
 
@@ -182,13 +218,17 @@ def test_any_form_of_table_gives_the_same_result(table):
     assert for_table(table, n=np.int64(30)) == for_table(X)
 
 
-@pytest.mark.parametrize("column", [X[:, 2], X[:, 2].tolist(), FRAME["c"], FRAME[["c"]].convert_dtypes()])
+@pytest.mark.parametrize(
+    "column", [X[:, 2], X[:, 2].tolist(), FRAME["c"], FRAME[["c"]].convert_dtypes()]
+)
 def test_any_form_of_single_column_gives_the_same_result(column):
     assert for_table(column, n=30.0) == for_table(X[:, [2]])
 
 
 def test_a_constant_column_changes_nothing():
-    blurred = X + np.random.default_rng(0).random(X.shape)  # without ties, which rounding could break either way
+    blurred = X + np.random.default_rng(0).random(
+        X.shape
+    )  # without ties, which rounding could break either way
     assert for_table(np.c_[blurred, np.full(150, 7)]) == for_table(blurred)
 
 
@@ -211,9 +251,16 @@ def test_labels_of_any_type_give_the_same_result(labels):
     assert for_table(X, labels) == for_table(X)
 
 
-@pytest.mark.parametrize("form", [tuple, np.array, pd.Series, lambda v: pd.DataFrame(v, dtype="Int64")])
+@pytest.mark.parametrize(
+    "form", [tuple, np.array, pd.Series, lambda v: pd.DataFrame(v, dtype="Int64")]
+)
 def test_a_function_learner_gets_the_same_observations_from_any_form(form):
     def estimate(source):
-        return sk.estimate_hypothesis_stability(lambda s: [0, 1, 1][s[0]], sk.zero_one, source, 2, trials=20, rng=0)
+        return sk.estimate_hypothesis_stability(
+            lambda s: [0, 1, 1][s[0]], sk.zero_one, source, 2, trials=20, rng=0
+        )
 
-    assert estimate(form([0, 1, 2] * 4)).replicates.tolist() == estimate([0, 1, 2] * 4).replicates.tolist()
+    assert (
+        estimate(form([0, 1, 2] * 4)).replicates.tolist()
+        == estimate([0, 1, 2] * 4).replicates.tolist()
+    )

@@ -32,8 +32,8 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 import stabkit as sk
-from stabkit.adapters import as_clusterer
-from stabkit.trials import run_trials
+from stabkit.adapters.estimators import as_clusterer
+from stabkit.estimates.trials import run_trials
 
 X, y = IRIS = load_iris(return_X_y=True)
 
@@ -69,7 +69,12 @@ def test_a_test_point_is_never_a_training_point():
     def unseen(h, z):
         return z not in h
 
-    assert sk.estimate_hypothesis_stability(set, unseen, range(7), 5, trials=50, rng=0).beta_lower_bound == 0
+    assert (
+        sk.estimate_hypothesis_stability(
+            set, unseen, range(7), 5, trials=50, rng=0
+        ).beta_lower_bound
+        == 0
+    )
     g = sk.estimate_generalization_gap(set, unseen, range(7), 6, trials=50, rng=0)
     assert (g.value, g.true_risk, g.training_risk) == (1, 1, 0)
 
@@ -92,7 +97,9 @@ def coin_labels(size, rng):
 def test_the_nearest_neighbour_rule_on_coin_flips():
     """η₁ = 1/(n + 1), yet the gap is 1/2."""
     rule = KNeighborsClassifier(1)
-    e = sk.estimate_hypothesis_stability(rule, sk.zero_one, coin_labels, 9, trials=200, test_points=50, rng=0)
+    e = sk.estimate_hypothesis_stability(
+        rule, sk.zero_one, coin_labels, 9, trials=200, test_points=50, rng=0
+    )
     assert covers(e.eta1_interval, 1 / 10)
     assert e.eta1 == pytest.approx(1 / 10, abs=0.025)
     g = sk.estimate_generalization_gap(rule, sk.zero_one, coin_labels, 9, trials=40, rng=0)
@@ -103,7 +110,9 @@ def test_estimators_agree_with_the_exact_values_on_a_finite_source():
     P = sk.Finite({((0, 0), 0): 0.8, ((0, 0), 1): 0.2})
     vote = sk.estimate_hypothesis_stability(DummyClassifier(), sk.zero_one, P, 5, trials=600, rng=0)
     assert covers(vote.eta1_interval, 768 / 15625)
-    mean = sk.estimate_hypothesis_stability(DummyRegressor(), sk.absolute, P, 5, trials=400, bound=1, rng=0)
+    mean = sk.estimate_hypothesis_stability(
+        DummyRegressor(), sk.absolute, P, 5, trials=400, bound=1, rng=0
+    )
     assert covers(mean.eta1_interval, 8 / 125)
 
 
@@ -127,7 +136,9 @@ def test_an_estimators_rows_come_in_random_order_unless_symmetric_is_false():
 
 
 def test_a_regressor_needs_no_bound_and_its_interval_is_called_rough():
-    e = sk.estimate_hypothesis_stability(Ridge(), sk.squared, load_diabetes(return_X_y=True), 100, trials=20, rng=0)
+    e = sk.estimate_hypothesis_stability(
+        Ridge(), sk.squared, load_diabetes(return_X_y=True), 100, trials=20, rng=0
+    )
     assert 1 < e.eta1_interval[0] < e.eta1 < e.eta1_interval[1] < 3 * e.eta1
     assert e.eta1 < e.eta2 < e.beta_lower_bound
     assert "rough" in repr(e)
@@ -143,7 +154,9 @@ GUESS = DummyClassifier(strategy="uniform")
         DummyClassifier(strategy="uniform", random_state=0),
         make_pipeline(StandardScaler(), GUESS),
         VotingClassifier([("only", make_pipeline(GUESS))]),
-        GridSearchCV(Pipeline([("step", DummyClassifier())]), {"step": [GUESS]}, cv=KFold(2, shuffle=True)),
+        GridSearchCV(
+            Pipeline([("step", DummyClassifier())]), {"step": [GUESS]}, cv=KFold(2, shuffle=True)
+        ),
     ],
 )
 def test_seeds_are_shared_or_independent_however_deep_they_lie(guesser):
@@ -151,7 +164,9 @@ def test_seeds_are_shared_or_independent_however_deep_they_lie(guesser):
     before = pickle.dumps((guesser, np.random.get_state()))  # noqa: NPY002
 
     def estimate(comparison):
-        return sk.estimate_hypothesis_stability(guesser, sk.zero_one, IRIS, 60, trials=8, comparison=comparison, rng=0)
+        return sk.estimate_hypothesis_stability(
+            guesser, sk.zero_one, IRIS, 60, trials=8, comparison=comparison, rng=0
+        )
 
     assert estimate("shared").eta1 == 0
     independent = estimate("independent")
@@ -164,15 +179,25 @@ def test_comparison_is_required_only_where_the_seed_matters():
     with pytest.raises(ValueError, match="learner is random.*comparison='shared'"):
         sk.estimate_hypothesis_stability(ExtraTreeClassifier(), sk.zero_one, IRIS, 50)
     for learner in (ExtraTreeClassifier(random_state=0), LogisticRegression(C=0.01)):
-        assert 0 < sk.estimate_hypothesis_stability(learner, sk.zero_one, IRIS, 30, trials=10, rng=0).eta1 < 0.3
+        assert (
+            0
+            < sk.estimate_hypothesis_stability(
+                learner, sk.zero_one, IRIS, 30, trials=10, rng=0
+            ).eta1
+            < 0.3
+        )
 
 
 def test_nothing_of_the_users_is_changed():
     data, labels = X.copy(), y.copy()
-    learner = make_pipeline(StandardScaler(copy=False), BaggingClassifier(n_estimators=2)).fit(X.copy(), y)
+    learner = make_pipeline(StandardScaler(copy=False), BaggingClassifier(n_estimators=2)).fit(
+        X.copy(), y
+    )
     clusterer = make_pipeline(StandardScaler(copy=False), KMeans(3, random_state=5))
     before = pickle.dumps((data, labels, learner, clusterer, np.random.get_state()))  # noqa: NPY002
-    sk.estimate_hypothesis_stability(learner, sk.zero_one, (data, labels), 30, trials=2, comparison="shared")
+    sk.estimate_hypothesis_stability(
+        learner, sk.zero_one, (data, labels), 30, trials=2, comparison="shared"
+    )
     sk.estimate_generalization_gap(learner, sk.zero_one, (data, labels), 30, trials=2)
     sk.search_worst_pair(learner, sk.zero_one, (data, labels), 30, trials=1, steps=2)
     sk.estimate_clustering_stability(clusterer, data, 30, trials=2)
@@ -182,21 +207,43 @@ def test_nothing_of_the_users_is_changed():
 
 def test_a_pipeline_picks_columns_by_name_encodes_text_and_fills_gaps():
     colours = np.array(["red", "green", "blue"])[y]
-    frame = pd.DataFrame({"colour": colours, "width": X[:, 1] / 100, "note": "unused"}, index=np.arange(150)[::-1])
+    frame = pd.DataFrame(
+        {"colour": colours, "width": X[:, 1] / 100, "note": "unused"}, index=np.arange(150)[::-1]
+    )
     frame.loc[::7, "width"] = np.nan
-    front = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["colour"]), (SimpleImputer(), ["width"]))
+    front = make_column_transformer(
+        (OneHotEncoder(handle_unknown="ignore"), ["colour"]), (SimpleImputer(), ["width"])
+    )
     g = sk.estimate_generalization_gap(
-        make_pipeline(front, KNeighborsClassifier(1)), sk.zero_one, (frame, pd.Series(y)), 60, trials=3, rng=0
+        make_pipeline(front, KNeighborsClassifier(1)),
+        sk.zero_one,
+        (frame, pd.Series(y)),
+        60,
+        trials=3,
+        rng=0,
     )
     assert g.true_risk == 0  # the colour gives the class away, if rows and labels stay in step
     for last in (KMeans(3), AgglomerativeClustering(3)):
-        assert sk.estimate_clustering_stability(make_pipeline(front, last), frame, 60, trials=3, rng=0).value == 0
+        assert (
+            sk.estimate_clustering_stability(
+                make_pipeline(front, last), frame, 60, trials=3, rng=0
+            ).value
+            == 0
+        )
 
 
 def test_a_pipeline_reads_documents():
-    documents = ["fine day", "fine work", "awful day", "awful work"] * 10, ["good", "good", "bad", "bad"] * 10
+    documents = (
+        ["fine day", "fine work", "awful day", "awful work"] * 10,
+        ["good", "good", "bad", "bad"] * 10,
+    )
     learner = make_pipeline(CountVectorizer(), MultinomialNB())
-    assert sk.estimate_generalization_gap(learner, sk.zero_one, documents, 30, trials=3, rng=0).true_risk == 0
+    assert (
+        sk.estimate_generalization_gap(
+            learner, sk.zero_one, documents, 30, trials=3, rng=0
+        ).true_risk
+        == 0
+    )
 
 
 def test_a_sample_with_one_class_predicts_it():
@@ -206,19 +253,27 @@ def test_a_sample_with_one_class_predicts_it():
 
 def test_warnings_are_passed_on_once():
     with pytest.warns(ConvergenceWarning, match="at least one of 10 trials") as caught:
-        sk.estimate_hypothesis_stability(LogisticRegression(max_iter=1), sk.zero_one, IRIS, 50, trials=10, rng=0)
+        sk.estimate_hypothesis_stability(
+            LogisticRegression(max_iter=1), sk.zero_one, IRIS, 50, trials=10, rng=0
+        )
     assert len(caught) == 1
 
 
-@pytest.mark.parametrize("algorithm", [sk.kmeans(3), sk.optimal_kmeans(3), KMeans(3), AgglomerativeClustering(3)])
+@pytest.mark.parametrize(
+    "algorithm", [sk.kmeans(3), sk.optimal_kmeans(3), KMeans(3), AgglomerativeClustering(3)]
+)
 def test_resamples_with_fewer_distinct_points_than_k(algorithm):
     with warnings.catch_warnings(record=True, action="always") as caught:
-        c = sk.estimate_clustering_stability(algorithm, [0, 1, 3, 7], 4, replace=True, trials=30, rng=0)
+        c = sk.estimate_clustering_stability(
+            algorithm, [0, 1, 3, 7], 4, replace=True, trials=30, rng=0
+        )
     assert 0 < c.value < 2 / 3
     assert len(caught) <= 1
 
 
-@pytest.mark.parametrize(("k", "stab"), [(2, 0.009), (3, 0.052), (4, 0.059), (5, 0.061), (6, 0.070)])
+@pytest.mark.parametrize(
+    ("k", "stab"), [(2, 0.009), (3, 0.052), (4, 0.059), (5, 0.061), (6, 0.070)]
+)
 def test_bootstrapped_iris_agrees_with_a_separate_simulation(k, stab):
     c = sk.estimate_clustering_stability(sk.kmeans(k), X, 150, replace=True, trials=150, rng=0)
     assert c.value == pytest.approx(stab, abs=4 * stats.sem(c.replicates))
@@ -252,11 +307,15 @@ def test_a_clusterers_own_random_state_is_not_reused():
     """On a source of one repeated sample, only the seed can make two fits differ."""
     square = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
     algorithm = KMeans(2, init="random", random_state=0, n_init=1)
-    c = sk.estimate_clustering_stability(algorithm, lambda size, rng: np.resize(square, (size, 2)), 4, trials=20, rng=0)
+    c = sk.estimate_clustering_stability(
+        algorithm, lambda size, rng: np.resize(square, (size, 2)), 4, trials=20, rng=0
+    )
     assert c.value > 0.1
 
 
-@pytest.mark.parametrize("algorithm", [KMeans(2), GaussianMixture(2), AgglomerativeClustering(2), DBSCAN(2)])
+@pytest.mark.parametrize(
+    "algorithm", [KMeans(2), GaussianMixture(2), AgglomerativeClustering(2), DBSCAN(2)]
+)
 def test_any_clusterer_finds_two_far_groups_stable(algorithm):
     groups = np.random.default_rng(0).normal([[0], [50]] * 50, 0.5, (100, 2))
     c = sk.estimate_clustering_stability(algorithm, pd.DataFrame(groups), 50, trials=4, rng=0)
@@ -265,8 +324,12 @@ def test_any_clusterer_finds_two_far_groups_stable(algorithm):
 
 def test_without_predict_a_point_joins_its_nearest_sample_point_after_the_transformations():
     sample, rng = np.array([[0.0, 0], [1, 0], [2, 0], [3, 0], [6, 90]]), np.random.default_rng(0)
-    algorithm = make_pipeline(FunctionTransformer(lambda x: x[:, :1]), AgglomerativeClustering(2, linkage="single"))
-    left, near_left, near_right, right = as_clusterer(algorithm)(sample, rng)(np.c_[[0, 4.4, 4.6, 6], [0, 90, 0, 90]])
+    algorithm = make_pipeline(
+        FunctionTransformer(lambda x: x[:, :1]), AgglomerativeClustering(2, linkage="single")
+    )
+    left, near_left, near_right, right = as_clusterer(algorithm)(sample, rng)(
+        np.c_[[0, 4.4, 4.6, 6], [0, 90, 0, 90]]
+    )
     assert left == near_left != near_right == right
 
 
@@ -286,7 +349,10 @@ def test_the_search_reaches_beta_whatever_the_masses(learner, loss, n, beta):
     w = found.witness
     assert found.beta_lower_bound == pytest.approx(beta) == found.replicates.max()
     assert [i for i in range(n) if w.sample[i] != w.neighbor[i]] == [w.index]
-    assert abs(loss(learner(w.sample), w.point) - loss(learner(w.neighbor), w.point)) == found.beta_lower_bound
+    assert (
+        abs(loss(learner(w.sample), w.point) - loss(learner(w.neighbor), w.point))
+        == found.beta_lower_bound
+    )
     assert "lower bound on β" in repr(found)
 
 
@@ -298,10 +364,13 @@ def test_the_witness_of_a_randomized_learner_holds_its_seed():
 
 
 def test_the_witness_of_an_estimator_can_be_refitted():
-    found = sk.search_worst_pair(ExtraTreeClassifier(), sk.zero_one, IRIS, 20, trials=2, steps=5, rng=0)
+    found = sk.search_worst_pair(
+        ExtraTreeClassifier(), sk.zero_one, IRIS, 20, trials=2, steps=5, rng=0
+    )
     w, (point, label) = found.witness, found.witness.point
     right = [
-        ExtraTreeClassifier(random_state=w.seed).fit(*s).predict(point)[0] == label[0] for s in (w.sample, w.neighbor)
+        ExtraTreeClassifier(random_state=w.seed).fit(*s).predict(point)[0] == label[0]
+        for s in (w.sample, w.neighbor)
     ]
     assert (found.beta_lower_bound, sorted(right)) == (1, [False, True])
 
@@ -310,8 +379,12 @@ def all_estimates(rng=7, **options):
     options |= {"trials": 6, "rng": rng}
     tree = make_pipeline(StandardScaler(), DecisionTreeClassifier(max_features=1))
     return [
-        sk.estimate_hypothesis_stability(tree, sk.zero_one, IRIS, 20, comparison="independent", **options),
-        sk.estimate_hypothesis_stability(lambda s: s[0], sk.absolute, stats.uniform(), 3, **options),
+        sk.estimate_hypothesis_stability(
+            tree, sk.zero_one, IRIS, 20, comparison="independent", **options
+        ),
+        sk.estimate_hypothesis_stability(
+            lambda s: s[0], sk.absolute, stats.uniform(), 3, **options
+        ),
         sk.estimate_generalization_gap(tree, sk.zero_one, IRIS, 20, **options),
         sk.search_worst_pair(lambda s: sum(s) / 3, sk.absolute, stats.uniform(), 3, **options),
         sk.estimate_clustering_stability(sk.kmeans(4), X, 40, **options),
@@ -332,7 +405,11 @@ def test_the_same_rng_gives_the_same_result_on_one_worker_and_on_two():
 
 def test_the_same_rng_gives_the_same_result_on_a_dask_cluster():
     distributed = pytest.importorskip("distributed")
-    private = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    private = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+    }
     with (
         distributed.LocalCluster(n_workers=2, threads_per_worker=1, **private) as cluster,
         distributed.Client(cluster),
@@ -360,17 +437,21 @@ def test_memory_does_not_grow_with_the_trials():
 
 
 def test_a_long_run_shows_progress():
-    code = (
-        "import time; from stabkit.trials import run_trials as r; r(lambda _: time.sleep(0.6) or 0, 4, 0, 1, 'Trials')"
-    )
+    code = "import time; from stabkit.estimates.trials import run_trials as r; r(lambda _: time.sleep(0.6) or 0, 4, 0, 1, 'Trials')"
     environment = {name: value for name, value in os.environ.items() if not name.startswith("TQDM")}
-    shown = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, check=True).stderr
+    shown = subprocess.run(
+        [sys.executable, "-c", code], env=environment, capture_output=True, check=True
+    ).stderr
     assert b"Trials" in shown and b"4/4" in shown
 
 
 def test_a_larger_bound_scales_everything():
-    unit = sk.estimate_hypothesis_stability(first, sk.absolute, sk.uniform([0, 1]), 2, trials=50, rng=0)
-    ten = sk.estimate_hypothesis_stability(first, sk.absolute, sk.uniform([0, 10]), 2, trials=50, bound=10, rng=0)
+    unit = sk.estimate_hypothesis_stability(
+        first, sk.absolute, sk.uniform([0, 1]), 2, trials=50, rng=0
+    )
+    ten = sk.estimate_hypothesis_stability(
+        first, sk.absolute, sk.uniform([0, 10]), 2, trials=50, bound=10, rng=0
+    )
     assert np.array(ten.eta1_interval + ten.eta2_interval) == pytest.approx(
         10 * np.array(unit.eta1_interval + unit.eta2_interval)
     )

@@ -52,7 +52,12 @@ def test_known_values(learner, loss, P, expected):
         u = sk.uniform_stability(learner, loss, P.outcomes, n=5, symmetric=symmetric)
         h = sk.hypothesis_stability(learner, loss, P, n=5, symmetric=symmetric)
         g = sk.generalization_gap(learner, loss, P, n=5, symmetric=symmetric)
-        assert (u.beta_exact, h.eta1_exact, h.eta2_squared_exact, g.value_exact) == (beta, eta1, second_moment, gap)
+        assert (u.beta_exact, h.eta1_exact, h.eta2_squared_exact, g.value_exact) == (
+            beta,
+            eta1,
+            second_moment,
+            gap,
+        )
         assert (u.beta, h.eta1, g.value) == (float(beta), float(eta1), float(gap))
         assert h.eta2 == math.sqrt(second_moment)
 
@@ -62,9 +67,13 @@ def test_the_level_is_the_largest_index_and_not_the_mean():
     assert (h.eta1, h.eta1_by_index) == (0.32, (0, 0, 0, 0.32, 0))
 
 
-@pytest.mark.parametrize(("n", "p", "symmetric"), [(15, F(1, 97), False), (1001, F(1, 2), True), (301, F(1, 5), True)])
+@pytest.mark.parametrize(
+    ("n", "p", "symmetric"), [(15, F(1, 97), False), (1001, F(1, 2), True), (301, F(1, 5), True)]
+)
 def test_majority_vote_follows_its_closed_form(n, p, symmetric):
-    h = sk.hypothesis_stability(majority, sk.zero_one, sk.bernoulli(float(p)), n, symmetric=symmetric)
+    h = sk.hypothesis_stability(
+        majority, sk.zero_one, sk.bernoulli(float(p)), n, symmetric=symmetric
+    )
     assert h.eta1_exact == 2 * math.comb(n - 1, n // 2) * (p * (1 - p)) ** (n // 2 + 1)
     assert len(h.eta1_by_index) == n
     assert len(repr(h)) < 250
@@ -72,7 +81,12 @@ def test_majority_vote_follows_its_closed_form(n, p, symmetric):
 
 
 def test_a_memoriser_has_small_eta1_and_a_large_gap():
-    arguments = (set, lambda seen, z: z not in seen, sk.uniform(range(10)), 2)  # its hypotheses are not hashable
+    arguments = (
+        set,
+        lambda seen, z: z not in seen,
+        sk.uniform(range(10)),
+        2,
+    )  # its hypotheses are not hashable
     assert sk.hypothesis_stability(*arguments).eta1_exact == F(81, 500)
     assert sk.generalization_gap(*arguments).value_exact == F(81, 100)
 
@@ -82,12 +96,25 @@ def test_a_memoriser_has_small_eta1_and_a_large_gap():
     [
         (leaning, sk.zero_one, [0, 1], "1/2 1/2 1/2 31/50 1"),
         (lambda s: {0: 0.5, 1: 0.5}, sk.zero_one, [0, 1], "0 0 0 1/2 0"),
-        (lambda s: {1: 0.5, 2: 0.5} if s[0] else {0: 0.5, 1: 0.5}, sk.zero_one, [0, 1, 2], "1/2 1/2 1 1/2 1"),
-        (lambda s: {0: 0.5, 1: 0.5} if s[0] else {0.5: 1}, sk.absolute, [0, 1], "0 1/2 1/2 1/2 1/2"),
+        (
+            lambda s: {1: 0.5, 2: 0.5} if s[0] else {0: 0.5, 1: 0.5},
+            sk.zero_one,
+            [0, 1, 2],
+            "1/2 1/2 1 1/2 1",
+        ),
+        (
+            lambda s: {0: 0.5, 1: 0.5} if s[0] else {0.5: 1},
+            sk.absolute,
+            [0, 1],
+            "0 1/2 1/2 1/2 1/2",
+        ),
     ],
 )
 def test_known_values_of_the_five_comparisons(law, loss, space, expected):
-    found = [sk.uniform_stability(sk.Randomized(law), loss, space, 2, comparison=c).beta_exact for c in COMPARISONS]
+    found = [
+        sk.uniform_stability(sk.Randomized(law), loss, space, 2, comparison=c).beta_exact
+        for c in COMPARISONS
+    ]
     assert found == [F(value) for value in expected.split()]
 
 
@@ -102,13 +129,17 @@ def test_irrational_inputs_give_floats_and_no_fraction():
     p, size = 1 / math.pi, math.sqrt(0.5)
     h = sk.hypothesis_stability(first, sk.zero_one, sk.bernoulli(p), n=4)
     assert (h.eta1, h.eta1_exact) == (pytest.approx(2 * p * (1 - p), rel=1e-14), None)
-    h = sk.hypothesis_stability(majority, lambda h, z: size * (h != z), sk.bernoulli(0.5), n=1001, symmetric=True)
+    h = sk.hypothesis_stability(
+        majority, lambda h, z: size * (h != z), sk.bernoulli(0.5), n=1001, symmetric=True
+    )
     assert (h.eta1, h.eta1_exact) == (pytest.approx(size * 0.0126125090891804), None)
 
 
 def test_pathwise_sees_a_tiny_probability_but_not_a_rounding_error():
     def pathwise(law):
-        return sk.uniform_stability(sk.Randomized(law), sk.zero_one, [0, 1], 1, comparison="pathwise").beta
+        return sk.uniform_stability(
+            sk.Randomized(law), sk.zero_one, [0, 1], 1, comparison="pathwise"
+        ).beta
 
     p, q = 1 / math.pi, 1 / math.e
     assert pathwise(lambda s: {0: 1.0, 1: 1e-20 * s[0]}) == 1
@@ -156,7 +187,10 @@ class World:
         self.outputs = {s: rng.integers(4, size=seeds).tolist() for s in self.samples}
         # A huge denominator forces the library out of 64-bit integers, and an irrational factor into floats.
         self.factor = draw(st.sampled_from([1, 1, F(3**40 - 1, 3**40), math.sqrt(0.3)]))
-        self.losses = [[F(int(x), 5) * self.bound * self.factor for x in row] for row in rng.integers(6, size=(4, 3))]
+        self.losses = [
+            [F(int(x), 5) * self.bound * self.factor for x in row]
+            for row in rng.integers(6, size=(4, 3))
+        ]
         weights = draw(st.lists(st.integers(0, 6), min_size=self.m, max_size=self.m).filter(any))
         self.p = [F(w, sum(weights)) for w in weights]
         self.options = {"bound": self.bound, "symmetric": self.symmetric}
@@ -186,26 +220,40 @@ class World:
         couplings = {
             "shared": [zip(x, y)],
             "independent": [itertools.product(x, y)],
-            "optimal": (zip(x, order) for order in itertools.permutations(y)),  # Birkhoff: a best one is among these
+            "optimal": (
+                zip(x, order) for order in itertools.permutations(y)
+            ),  # Birkhoff: a best one is among these
         }
-        return min(statistics.mean(abs(a - b) ** power for a, b in pairs) for pairs in couplings[comparison])
+        return min(
+            statistics.mean(abs(a - b) ** power for a, b in pairs)
+            for pairs in couplings[comparison]
+        )
 
     def mass(self, s):
         return math.prod(self.p[z] for z in s)
 
     def beta(self, comparison):
-        pairs = [(s, t) for s in self.samples for t in self.samples if sum(a != b for a, b in zip(s, t)) <= 1]
+        pairs = [
+            (s, t)
+            for s in self.samples
+            for t in self.samples
+            if sum(a != b for a, b in zip(s, t)) <= 1
+        ]
         return max(self.change(s, t, z, comparison) for s, t in pairs for z in self.space)
 
     def moment(self, i, comparison, power):
         return sum(
-            self.mass((*s, new, z)) * self.change(s, (*s[:i], new, *s[i + 1 :]), z, comparison, power)
+            self.mass((*s, new, z))
+            * self.change(s, (*s[:i], new, *s[i + 1 :]), z, comparison, power)
             for s, new, z in itertools.product(self.samples, self.space, self.space)
         )
 
     def gap(self):
         return sum(
-            self.mass(s) * (self.p[z] - F(s.count(z), self.n)) * self.loss(self.fit(s, r), z) / len(self.seeds)
+            self.mass(s)
+            * (self.p[z] - F(s.count(z), self.n))
+            * self.loss(self.fit(s, r), z)
+            / len(self.seeds)
             for s, z, r in itertools.product(self.samples, self.space, self.seeds)
         )
 
@@ -225,11 +273,15 @@ def test_beta_and_its_witness_match_the_definition(world):
     for comparison in COMPARISONS:
         expected = world.beta(comparison)
         for learner in world.learners():
-            u = sk.uniform_stability(learner, world.loss, world.space, world.n, comparison=comparison, **world.options)
+            u = sk.uniform_stability(
+                learner, world.loss, world.space, world.n, comparison=comparison, **world.options
+            )
             w = u.witness
             world.assert_equal(u.beta, u.beta_exact, expected)
             assert {i for i in range(world.n) if w.sample[i] != w.neighbor[i]} <= {w.index}
-            assert float(world.change(w.sample, w.neighbor, w.point, comparison)) == pytest.approx(u.beta, abs=1e-12)
+            assert float(world.change(w.sample, w.neighbor, w.point, comparison)) == pytest.approx(
+                u.beta, abs=1e-12
+            )
             if u.comparison == "pathwise":
                 a, b = (world.loss(learner.fit(s, w.seed), w.point) for s in (w.sample, w.neighbor))
                 assert float(abs(a - b)) == pytest.approx(u.beta)
@@ -255,8 +307,13 @@ def test_averages_match_the_definitions(world, comparison):
 def test_the_inequalities_of_the_course_hold_for_any_learner(world):
     learner, P, slack = world.learners()[0], sk.Finite(world.p), 1e-12
     arguments = (learner, world.loss, P, world.n)
-    beta = {c: sk.uniform_stability(*arguments, comparison=c, **world.options).beta for c in COMPARISONS}
-    for smaller, larger in [*itertools.pairwise(["mean", "optimal", "shared", "pathwise"]), ("optimal", "independent")]:
+    beta = {
+        c: sk.uniform_stability(*arguments, comparison=c, **world.options).beta for c in COMPARISONS
+    }
+    for smaller, larger in [
+        *itertools.pairwise(["mean", "optimal", "shared", "pathwise"]),
+        ("optimal", "independent"),
+    ]:
         assert beta[smaller] <= beta[larger] + slack
     for comparison in ["independent", "shared"]:
         h = sk.hypothesis_stability(*arguments, comparison=comparison, **world.options)

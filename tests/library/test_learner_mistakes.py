@@ -41,7 +41,10 @@ def first(sample):
         (lambda: sk.Seeded(lambda s, r: r, [0, 1]), r"seeds must be a Finite.*\[0, 1\]"),
         (lambda: sk.Randomized({0: 0.5, 1: 0.5}), r"law must be a function"),
         (lambda: sk.Randomized(lambda s: {0: 1}).fit((0,), 42), "seed .* 42"),
-        (lambda: sk.hypothesis_stability(first, sk.zero_one, [0, 1], 3), r"P must be a Finite.*\[0, 1\]"),
+        (
+            lambda: sk.hypothesis_stability(first, sk.zero_one, [0, 1], 3),
+            r"P must be a Finite.*\[0, 1\]",
+        ),
         (lambda: sk.hypothesis_stability(first, sk.zero_one, 3, P), "P must be a Finite.* is 3"),
         (lambda: sk.uniform_stability(first, sk.zero_one, 3, [0, 1]), "space must be a list .* 3"),
         (lambda: sk.uniform_stability(first, sk.zero_one, [], 3), "space must hold"),
@@ -73,10 +76,16 @@ def test_bad_distributions_and_learners(make, message):
         ({"loss": lambda h, z: h / z}, r"loss\(\d, 0\) raised ZeroDivisionError"),
         ({"learner": lambda s: s[9]}, r"learner\(\(\d, \d, \d\)\) raised IndexError"),
         ({"learner": lambda s: None}, r"learner returned None and never a label"),
-        ({"learner": lambda s: 1 // (s != (0, 1) * 6), "n": 12}, r"learner\(\(0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1\)\)"),
+        (
+            {"learner": lambda s: 1 // (s != (0, 1) * 6), "n": 12},
+            r"learner\(\(0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1\)\)",
+        ),
         ({"learner": random.Random(0).choice}, "so it is random.*sk.Randomized"),
         ({"symmetric": True}, "symmetric=True promises .* differ"),
-        ({"learner": lambda s: s[0] ^ s[-1] ^ s[1] ^ s[2], "n": 9, "symmetric": True}, "symmetric=True promises"),
+        (
+            {"learner": lambda s: s[0] ^ s[-1] ^ s[1] ^ s[2], "n": 9, "symmetric": True},
+            "symmetric=True promises",
+        ),
     ],
 )
 def test_bad_arguments(compute, changed, message):
@@ -103,7 +112,9 @@ def test_bad_randomized_learners(compute, law, comparison, message):
 
 def test_a_law_passed_as_a_plain_learner_is_noticed():
     with pytest.raises(ValueError, match="sk.Randomized"):
-        sk.uniform_stability(lambda s: {0: 0.5, 1: 0.5}, sk.zero_one, [0, 1], 2, comparison="shared")
+        sk.uniform_stability(
+            lambda s: {0: 0.5, 1: 0.5}, sk.zero_one, [0, 1], 2, comparison="shared"
+        )
 
 
 def test_hypothesis_stability_takes_only_couplings_by_seed():
@@ -112,11 +123,15 @@ def test_hypothesis_stability_takes_only_couplings_by_seed():
 
 
 @pytest.mark.parametrize("compute", EXACT)
-@pytest.mark.parametrize(("n", "symmetric"), [(21, False), (10**9, False), (10**9, True), (1e9, True), (10**400, True)])
+@pytest.mark.parametrize(
+    ("n", "symmetric"), [(21, False), (10**9, False), (10**9, True), (1e9, True), (10**400, True)]
+)
 def test_large_work_is_refused_before_any_fit_or_allocation(compute, n, symmetric):
     fitted = []
     tracemalloc.start()
-    with pytest.raises(ValueError, match=r"too large .* samples.* estimate_hypothesis_stability") as error:
+    with pytest.raises(
+        ValueError, match=r"too large .* samples.* estimate_hypothesis_stability"
+    ) as error:
         compute(fitted.append, sk.zero_one, P, n, symmetric=symmetric)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
@@ -144,7 +159,9 @@ def test_a_huge_space_is_refused():
     ],
 )
 def test_other_forms_of_a_distribution(masses):
-    assert sk.hypothesis_stability(first, sk.zero_one, sk.Finite(masses), np.int8(3)).eta1_exact == F(8, 25)
+    assert sk.hypothesis_stability(
+        first, sk.zero_one, sk.Finite(masses), np.int8(3)
+    ).eta1_exact == F(8, 25)
 
 
 @pytest.mark.parametrize(
@@ -166,7 +183,10 @@ def test_typed_floats_mean_fractions():
     assert sk.Finite([1 / 3] * 3).masses == (F(1, 3),) * 3
     for thousandths in range(1, 1000):
         p = thousandths / 1000
-        assert sk.Finite({0: p, 1: 1 - p}).masses == (F(thousandths, 1000), F(1000 - thousandths, 1000))
+        assert sk.Finite({0: p, 1: 1 - p}).masses == (
+            F(thousandths, 1000),
+            F(1000 - thousandths, 1000),
+        )
 
 
 def test_sampling_follows_the_masses_and_the_seed():

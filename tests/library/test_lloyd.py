@@ -25,17 +25,25 @@ def test_iris_has_its_known_optimum():
     C = sk.kmeans(3)(IRIS, rng=0)
     assert sorted(np.bincount(C(IRIS))) == [38, 50, 62]
     assert 150 * risk(C, IRIS) == pytest.approx(78.8514, abs=1e-4)
-    assert C.centres == pytest.approx(np.array([IRIS[C(IRIS) == j].mean(axis=0) for j in range(3)]), rel=1e-13)
+    assert C.centres == pytest.approx(
+        np.array([IRIS[C(IRIS) == j].mean(axis=0) for j in range(3)]), rel=1e-13
+    )
 
 
 @pytest.mark.parametrize(
     "X",
-    [IRIS, make_blobs(1500, 5, centers=8, random_state=0)[0], np.random.default_rng(0).normal(size=(600, 3))],
+    [
+        IRIS,
+        make_blobs(1500, 5, centers=8, random_state=0)[0],
+        np.random.default_rng(0).normal(size=(600, 3)),
+    ],
     ids=["iris", "blobs", "noise"],
 )
 def test_optima_are_as_good_as_those_of_scikit_learn(X):
     ratios = [
-        len(X) * risk(sk.kmeans(k)(X, rng=seed), X) / KMeans(k, n_init=10, random_state=seed).fit(X).inertia_
+        len(X)
+        * risk(sk.kmeans(k)(X, rng=seed), X)
+        / KMeans(k, n_init=10, random_state=seed).fit(X).inertia_
         for k, seed in product(range(2, 9), range(3))
     ]
     assert np.mean(ratios) < 1.003
@@ -45,21 +53,34 @@ def test_optima_are_as_good_as_those_of_scikit_learn(X):
 @pytest.mark.parametrize("k", [1, 2, 3, 4])
 def test_restarts_nearly_always_reach_the_global_optimum_on_a_line_with_many_ties(k):
     samples = np.random.default_rng(k).integers(7, size=(30, 12))
-    excess = [risk(sk.kmeans(k, 30)(x, rng=0), x) - risk(sk.optimal_kmeans(k)(x, rng=0), x) for x in samples]
+    excess = [
+        risk(sk.kmeans(k, 30)(x, rng=0), x) - risk(sk.optimal_kmeans(k)(x, rng=0), x)
+        for x in samples
+    ]
     assert min(excess) > -1e-12
     assert np.mean(np.array(excess) < 1e-12) >= 0.9
 
 
 def test_one_start_can_be_caught_in_a_local_optimum():
     corners = np.array(list(product([0, 1.2], [0, 1])))
-    assert {round(risk(sk.kmeans(2, 1)(corners, rng=seed), corners), 9) for seed in range(100)} >= {0.25, 0.36}
-    assert {round(risk(sk.kmeans(2, 30)(corners, rng=seed), corners), 9) for seed in range(100)} == {0.25}
+    assert {round(risk(sk.kmeans(2, 1)(corners, rng=seed), corners), 9) for seed in range(100)} >= {
+        0.25,
+        0.36,
+    }
+    assert {
+        round(risk(sk.kmeans(2, 30)(corners, rng=seed), corners), 9) for seed in range(100)
+    } == {0.25}
 
 
 def test_the_seed_decides_and_global_state_is_left_alone():
-    X, algorithm = np.random.default_rng(0).random((200, 2)), pickle.loads(pickle.dumps(sk.kmeans(7, restarts=1)))
+    X, algorithm = (
+        np.random.default_rng(0).random((200, 2)),
+        pickle.loads(pickle.dumps(sk.kmeans(7, restarts=1))),
+    )
     original, state = X.copy(), pickle.dumps(np.random.get_state())  # noqa: NPY002
-    assert np.array_equal(algorithm(X, rng=1).centres, algorithm(X, rng=np.random.default_rng(1)).centres)
+    assert np.array_equal(
+        algorithm(X, rng=1).centres, algorithm(X, rng=np.random.default_rng(1)).centres
+    )
     assert not np.array_equal(algorithm(X, rng=1).centres, algorithm(X, rng=2).centres)
     assert len(algorithm(X).centres) == 7
     assert pickle.dumps(np.random.get_state()) == state  # noqa: NPY002
@@ -69,14 +90,18 @@ def test_the_seed_decides_and_global_state_is_left_alone():
 @pytest.mark.parametrize(("scale", "shift"), [(1, 1e9), (1e-60, 0), (1e60, 0), (1e-3, -1e7)])
 def test_scale_and_position_change_nothing(scale, shift):
     moved = scale * IRIS + shift
-    assert sk.hamming_distance(sk.kmeans(3)(moved, rng=0)(moved), sk.kmeans(3)(IRIS, rng=0)(IRIS)) == 0
+    assert (
+        sk.hamming_distance(sk.kmeans(3)(moved, rng=0)(moved), sk.kmeans(3)(IRIS, rng=0)(IRIS)) == 0
+    )
 
 
 @pytest.mark.parametrize("far", [1e1, 1e2, 1e4, 1e6])
 @pytest.mark.parametrize("outliers", [1, 50])
 def test_far_points_do_not_blur_the_near_clusters(far, outliers):
     truth = np.repeat([0, 1, 2, 3], [50, 50, 50, outliers])
-    X = np.array([0, 1, 2, far])[truth, None] + np.random.default_rng(0).normal(0, 0.05, (len(truth), 2))
+    X = np.array([0, 1, 2, far])[truth, None] + np.random.default_rng(0).normal(
+        0, 0.05, (len(truth), 2)
+    )
     assert sk.hamming_distance(sk.kmeans(4)(X, rng=0)(X), truth) == 0
 
 
@@ -104,7 +129,11 @@ def test_memory_is_linear_in_the_rows():
 
 @pytest.mark.parametrize(
     "table",
-    [IRIS.tolist(), np.asfortranarray(IRIS), pd.DataFrame(IRIS, index=range(150, 0, -1)).convert_dtypes()],
+    [
+        IRIS.tolist(),
+        np.asfortranarray(IRIS),
+        pd.DataFrame(IRIS, index=range(150, 0, -1)).convert_dtypes(),
+    ],
     ids=["list", "column-major", "nullable"],
 )
 def test_other_forms_of_a_table(table):
@@ -124,8 +153,14 @@ def test_a_constant_column_changes_nothing():
         (lambda: sk.kmeans(2, restarts=0), "restarts must be .* 0"),
         (lambda: sk.kmeans(2)([]), "sample must be a table"),
         (lambda: sk.kmeans(2)(IRIS, rng=-1), "rng must be .* -1"),
-        (lambda: sk.kmeans(2)(pd.DataFrame({"width": [1, None]})), "sample has nan in column 'width'"),
-        (lambda: sk.kmeans(2)(pd.DataFrame({"width": ["1,5", "2"]})), "column 'width'.*decimal comma"),
+        (
+            lambda: sk.kmeans(2)(pd.DataFrame({"width": [1, None]})),
+            "sample has nan in column 'width'",
+        ),
+        (
+            lambda: sk.kmeans(2)(pd.DataFrame({"width": ["1,5", "2"]})),
+            "column 'width'.*decimal comma",
+        ),
         (lambda: sk.kmeans(2)(IRIS, rng=0)(IRIS[0]), r"points has shape \(4, 1\).*4 columns"),
         (lambda: sk.Clustering([0, np.inf]), "centres has inf"),
     ],

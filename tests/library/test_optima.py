@@ -27,7 +27,9 @@ def canonical(labels):
 def risk_in_fractions(points, counts, labels):
     total = 0
     for part, axis in product(set(labels), range(len(points[0]))):
-        members = [(x[axis], count) for x, count, label in zip(points, counts, labels) if label == part]
+        members = [
+            (x[axis], count) for x, count, label in zip(points, counts, labels) if label == part
+        ]
         mean = Fraction(sum(x * count for x, count in members), sum(count for _, count in members))
         total += sum(count * (x - mean) ** 2 for x, count in members)
     return total / sum(counts)
@@ -53,7 +55,9 @@ def test_minimizers_are_exactly_the_labellings_of_least_risk(data, shape, k):
         assert tuple(C(points)) == C.labels
         assert sk.kmeans_risk(points, weights, C.labels) == pytest.approx(least)
     law = sk.optimal_kmeans(k).law(np.repeat(points, weights, axis=0))
-    assert {canonical(C(points).tolist()): p for C, p in law.items()} == {C.labels: 1 / len(found) for C in found}
+    assert {canonical(C(points).tolist()): p for C, p in law.items()} == {
+        C.labels: 1 / len(found) for C in found
+    }
 
 
 @pytest.mark.parametrize(
@@ -68,14 +72,20 @@ def test_minimizers_are_exactly_the_labellings_of_least_risk(data, shape, k):
         (RECTANGLE, 2, 1),
         (RECTANGLE, 3, 2),
         (sk.uniform(range(20)), 8, math.comb(8, 4)),  # four runs of 2 and four of 3, in any order
-        (sk.uniform([(math.cos(j * math.pi / 8), math.sin(j * math.pi / 8)) for j in range(16)]), 2, 8),
+        (
+            sk.uniform([(math.cos(j * math.pi / 8), math.sin(j * math.pi / 8)) for j in range(16)]),
+            2,
+            8,
+        ),
     ],
 )
 def test_numbers_of_minimizers(P, k, count):
     assert len(sk.minimizers(P, k)) == count
 
 
-@pytest.mark.parametrize(("scale", "shift"), [(1, 0), (1e-12, 0), (1e12, 0), (1, 1e6), (1, -1e8), (1e-3, 1e5)])
+@pytest.mark.parametrize(
+    ("scale", "shift"), [(1, 0), (1e-12, 0), (1e12, 0), (1, 1e6), (1, -1e8), (1e-3, 1e5)]
+)
 def test_ties_hold_at_any_scale_and_position(scale, shift):
     angles = 0.3 + np.arange(6) * np.pi / 3
     hexagon = shift + scale * np.column_stack([np.cos(angles), np.sin(angles)])
@@ -97,13 +107,20 @@ def test_another_risk_can_be_plugged_in():
     P = sk.Finite({-1: 0.7, 0: 0.2, 1: 0.1})
     assert [C.labels for C in sk.minimizers(P, 2, widest)] == [(0, 0, 1), (0, 1, 1)]
     assert sk.minimizers(P, 2, widest)[0]([-9, 0.4, 0.6]).tolist() == [0, 0, 1]
-    assert [C.labels for C in sk.minimizers(P, 3, lambda points, masses, labels: max(labels))] == [(0, 0, 0)]
+    assert [C.labels for C in sk.minimizers(P, 3, lambda points, masses, labels: max(labels))] == [
+        (0, 0, 0)
+    ]
 
 
 def least_risk_on_a_line(x, k):
     """The recursion on the last run, with each run's risk taken straight from its variance."""
     x = np.sort(x)
-    cost = np.array([[(j - i) * x[i:j].var() if i < j else np.inf for j in range(len(x) + 1)] for i in range(len(x))])
+    cost = np.array(
+        [
+            [(j - i) * x[i:j].var() if i < j else np.inf for j in range(len(x) + 1)]
+            for i in range(len(x))
+        ]
+    )
     best = cost[0]
     for _ in range(k - 1):
         best = np.minimum(best, (best[:-1, None] + cost).min(axis=0))
@@ -114,15 +131,26 @@ def least_risk_on_a_line(x, k):
 @pytest.mark.parametrize("kind", ["uniform", "rounded", "heavy-tailed", "far apart"])
 def test_samples_on_a_line(kind, k):
     u = np.random.default_rng(k).random(101)
-    x = {"uniform": u, "rounded": u.round(2), "heavy-tailed": u**-3, "far apart": u + 1e9 * (np.arange(101) % 2)}[kind]
+    x = {
+        "uniform": u,
+        "rounded": u.round(2),
+        "heavy-tailed": u**-3,
+        "far apart": u + 1e9 * (np.arange(101) % 2),
+    }[kind]
     C = sk.optimal_kmeans(k)(x, rng=0)
-    assert np.mean((x - C.centres[C(x), 0]) ** 2) == pytest.approx(least_risk_on_a_line(x, k), rel=1e-7)
+    assert np.mean((x - C.centres[C(x), 0]) ** 2) == pytest.approx(
+        least_risk_on_a_line(x, k), rel=1e-7
+    )
 
 
 @pytest.mark.parametrize(("n", "k"), [(20_000, 2), (10_000, 3), (700, 60), (1500, 1490)])
 def test_evenly_spaced_points_are_cut_into_runs_of_nearly_equal_size(n, k):
     x = np.random.default_rng(0).permutation(n)
-    sizes = np.bincount(np.digitize(x, np.convolve(sk.optimal_kmeans(k)(x, rng=0).centres[:, 0], [0.5, 0.5], "valid")))
+    sizes = np.bincount(
+        np.digitize(
+            x, np.convolve(sk.optimal_kmeans(k)(x, rng=0).centres[:, 0], [0.5, 0.5], "valid")
+        )
+    )
     assert (len(sizes), set(sizes)) == (k, {n // k, math.ceil(n / k)})
 
 
@@ -140,7 +168,9 @@ def test_ties_are_drawn_evenly(sample, k, points, outputs):
     algorithm, draws = sk.optimal_kmeans(k), 600
     seen = Counter(canonical(algorithm(sample, rng=seed)(points).tolist()) for seed in range(draws))
     assert len(seen) == outputs
-    assert all(abs(count - draws / outputs) < 3.5 * math.sqrt(draws / outputs) for count in seen.values())
+    assert all(
+        abs(count - draws / outputs) < 3.5 * math.sqrt(draws / outputs) for count in seen.values()
+    )
 
 
 def test_a_drawn_clustering_is_one_fixed_function():
@@ -151,7 +181,10 @@ def test_a_drawn_clustering_is_one_fixed_function():
 
 
 def test_fewer_distinct_points_than_k():
-    assert sk.optimal_kmeans(3)([(5, 5), (1, 1), (5, 5)], rng=0).centres.tolist() == [[1, 1], [5, 5]]
+    assert sk.optimal_kmeans(3)([(5, 5), (1, 1), (5, 5)], rng=0).centres.tolist() == [
+        [1, 1],
+        [5, 5],
+    ]
     assert sk.optimal_kmeans(3)([4], rng=0)([0, 9]).tolist() == [0, 0]
 
 
@@ -176,20 +209,32 @@ def test_other_forms_of_a_sample(sample):
         (lambda: sk.optimal_kmeans([[0], [1]]), "k must be a whole number"),
         (lambda: sk.optimal_kmeans(2)([0, np.nan]), "sample has nan"),
         (lambda: sk.optimal_kmeans(2)([0, 1], rng="one"), "rng must be"),
-        (lambda: sk.optimal_kmeans(2)(np.arange(80).reshape(40, 2)), "40 distinct points is too large.*sk.kmeans"),
+        (
+            lambda: sk.optimal_kmeans(2)(np.arange(80).reshape(40, 2)),
+            "40 distinct points is too large.*sk.kmeans",
+        ),
         (lambda: sk.optimal_kmeans(50_000)(np.arange(100_000)), "k=50000 .* too large.*sk.kmeans"),
         (lambda: sk.minimizers(sk.uniform(range(100)), 40), "k=40 .* too many tied optima"),
-        (lambda: sk.minimizers(sk.uniform(range(100)), 2, widest), "100 distinct points is too large"),
+        (
+            lambda: sk.minimizers(sk.uniform(range(100)), 2, widest),
+            "100 distinct points is too large",
+        ),
         (lambda: sk.minimizers(2, THREE), "P must be a Finite.*order of arguments"),
         (lambda: sk.minimizers([-1, 0, 1], 2), r"P must be a Finite.*\[-1, 0, 1\]"),
         (lambda: sk.minimizers(sk.uniform(["rain", "sun"]), 2), "P has 'rain'"),
         (lambda: sk.minimizers(sk.uniform([(0, 1), (2,)]), 2), r"P has \(0, 1\)"),
-        (lambda: sk.minimizers(THREE, 2, "widest"), r"risk must be a function risk\(points, masses, labels\)"),
+        (
+            lambda: sk.minimizers(THREE, 2, "widest"),
+            r"risk must be a function risk\(points, masses, labels\)",
+        ),
         (lambda: sk.minimizers(THREE, 2, lambda points, labels: 0), "risk must be a function"),
         (lambda: sk.minimizers(THREE, 2, lambda *_: None), "risk gave None"),
         (lambda: sk.minimizers(THREE, 2, lambda *_: np.nan), "risk gave nan"),
         (lambda: sk.minimizers(THREE, 2, lambda *_: -1), "risk gave -1"),
-        (lambda: sk.minimizers(THREE, 2, lambda *_: 1 / 0), r"(?s)risk\(.*raised ZeroDivisionError"),
+        (
+            lambda: sk.minimizers(THREE, 2, lambda *_: 1 / 0),
+            r"(?s)risk\(.*raised ZeroDivisionError",
+        ),
         (lambda: sk.risk_minimizer(widest, 2), "risk must be a function.*order of the arguments"),
         (lambda: sk.kmeans_risk([0, 1], [0.5, 0.5], [0]), "labels has 1 entries for 2 points"),
         (lambda: sk.kmeans_risk([0, 1], [1], [0, 0]), "masses must be 2 numbers"),

@@ -20,7 +20,18 @@ PAGES = sorted(parse_toc_yaml(ROOT / "_toc.yml"))
 NOTEBOOKS = [page for page in PAGES if (ROOT / f"{page}.ipynb").exists()]
 CHAPTERS = [page for page in PAGES if Path(page).name[0].isdigit()]
 # What `pip install ".[notebooks]"` provides, by the names under which it is imported.
-INSTALLED = {"stabkit", "numpy", "scipy", "joblib", "tqdm", "matplotlib", "ipywidgets", "IPython", "sklearn", "pandas"}
+INSTALLED = {
+    "stabkit",
+    "numpy",
+    "scipy",
+    "joblib",
+    "tqdm",
+    "matplotlib",
+    "ipywidgets",
+    "IPython",
+    "sklearn",
+    "pandas",
+}
 
 
 @cache
@@ -42,13 +53,21 @@ def follow(page, link):
 
 
 def test_every_page_in_the_folder_is_in_the_table_of_contents():
-    written = {f"chapters/{path.stem}" for path in (ROOT / "chapters").iterdir() if path.suffix in (".ipynb", ".md")}
+    written = {
+        f"chapters/{path.stem}"
+        for path in (ROOT / "chapters").iterdir()
+        if path.suffix in (".ipynb", ".md")
+    }
     assert written == set(PAGES)
 
 
 @pytest.mark.parametrize("page", PAGES)
 def test_internal_links_lead_somewhere(page):
-    links = {a["href"] for a in parse(SITE / f"{page}.html").find_all("a", href=True) if not urlsplit(a["href"]).scheme}
+    links = {
+        a["href"]
+        for a in parse(SITE / f"{page}.html").find_all("a", href=True)
+        if not urlsplit(a["href"]).scheme
+    }
     assert len(links) >= len(PAGES)
     for link in links:
         path, fragment = follow(page, link)
@@ -59,7 +78,9 @@ def test_internal_links_lead_somewhere(page):
 @pytest.mark.parametrize("page", PAGES)
 def test_nothing_is_loaded_from_another_host(page):
     loaded = parse(SITE / f"{page}.html").select("[src], link[href]")
-    assert [url for element in loaded if urlsplit(url := element.get("src") or element["href"]).netloc] == []
+    assert [
+        url for element in loaded if urlsplit(url := element.get("src") or element["href"]).netloc
+    ] == []
 
 
 @pytest.mark.parametrize("page", CHAPTERS)
@@ -82,7 +103,9 @@ def test_a_link_that_names_a_box_leads_to_it(page):
 
 def test_a_link_that_names_a_chapter_leads_to_it():
     links = [
-        a for page in PAGES for a in parse(SITE / f"{page}.html").article("a", string=re.compile(r"^Chapter \d+$"))
+        a
+        for page in PAGES
+        for a in parse(SITE / f"{page}.html").article("a", string=re.compile(r"^Chapter \d+$"))
     ]
     assert links
     assert [a for a in links if not a["href"].startswith(f"{int(a.text.split()[1]):02}-")] == []
@@ -94,13 +117,17 @@ def test_terms_link_to_the_glossary_and_each_entry_links_to_a_chapter():
             assert term.parent["href"].startswith("notation.html#term-")
     entries = parse(SITE / "chapters/notation.html").select("dl.glossary > dd")
     assert entries
-    assert [entry.text for entry in entries if not entry.find("a", href=re.compile(r"^\d\d-"))] == []
+    assert [
+        entry.text for entry in entries if not entry.find("a", href=re.compile(r"^\d\d-"))
+    ] == []
 
 
 @pytest.mark.parametrize("page", NOTEBOOKS)
 def test_guards_and_widget_state_stay_off_the_page_and_solution_cells_are_folded(page):
     soup = parse(SITE / f"{page}.html")
-    assert not re.findall(r"<!--\s*(?:check|given|published):|application/vnd\.jupyter\.widget", str(soup))
+    assert not re.findall(
+        r"<!--\s*(?:check|given|published):|application/vnd\.jupyter\.widget", str(soup)
+    )
     cells = nbformat.read(ROOT / f"{page}.ipynb", 4).cells
     tagged = sum("solution" in cell.metadata.get("tags", []) for cell in cells)
     assert len(soup.select("details.solution .cell")) == tagged
@@ -109,14 +136,21 @@ def test_guards_and_widget_state_stay_off_the_page_and_solution_cells_are_folded
 @pytest.mark.parametrize("page", NOTEBOOKS)
 def test_the_download_is_the_chapter_and_needs_nothing_beside_it(page):
     """The build runs each notebook in an empty folder. It must also embed no file and import only what is there."""
-    download, _ = follow(page, parse(SITE / f"{page}.html").select_one("a.notebook[download]")["href"])
+    download, _ = follow(
+        page, parse(SITE / f"{page}.html").select_one("a.notebook[download]")["href"]
+    )
     assert download.read_bytes() == (ROOT / f"{page}.ipynb").read_bytes()
     for cell in nbformat.read(download, 4).cells:
         if cell.cell_type == "markdown":
             assert not re.search(r"!\[|<img|\{(image|figure|include|literalinclude)\}", cell.source)
             continue
         statements = list(ast.walk(ast.parse(cell.source)))
-        imported = [alias.name for node in statements if isinstance(node, ast.Import) for alias in node.names]
+        imported = [
+            alias.name
+            for node in statements
+            if isinstance(node, ast.Import)
+            for alias in node.names
+        ]
         imported += [node.module for node in statements if isinstance(node, ast.ImportFrom)]
         assert {name.partition(".")[0] for name in imported} <= INSTALLED | sys.stdlib_module_names
 
@@ -125,4 +159,6 @@ def test_the_site_publishes_no_solution_to_an_assignment():
     published = [path for path in SITE.rglob("*") if path.suffix in (".ipynb", ".html", ".md")]
     assert any("_downloads" in path.parts for path in published)
     secret = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
-    assert [path.name for path in published if secret.search(path.read_text(encoding="utf-8"))] == []
+    assert [
+        path.name for path in published if secret.search(path.read_text(encoding="utf-8"))
+    ] == []

@@ -45,14 +45,19 @@ def visit():
 
     @contextmanager
     def visit(path, viewport=DESKTOP):
-        with browser.new_context(viewport=viewport, has_touch=True, reduced_motion="reduce") as context:
+        with browser.new_context(
+            viewport=viewport, has_touch=True, reduced_motion="reduce"
+        ) as context:
             page = context.new_page()
             page.set_default_timeout(90_000)
             seen = SimpleNamespace(page=page, path=path, failures=[], responses=[])
             page.on("requestfailed", lambda request: seen.failures.append(request.url))
             page.on("pageerror", lambda error: seen.failures.append(error.message))
             page.on("response", lambda response: seen.responses.append(response))
-            page.on("response", lambda response: response.status < 400 or seen.failures.append(response.url))
+            page.on(
+                "response",
+                lambda response: response.status < 400 or seen.failures.append(response.url),
+            )
             page.goto(f"http://127.0.0.1:{server.server_port}{PREFIX}{path}")
             yield seen
 
@@ -94,7 +99,12 @@ def test_the_page_has_no_fault_in_its(seen, check):
 def test_axe_finds_nothing_serious_in_either_theme(seen):
     assert seen.page.evaluate("faults.accessibility()") == []
     seen.page.evaluate("document.documentElement.dataset.theme = 'dark'")
-    assert seen.page.evaluate("faults.accessibility({runOnly: ['color-contrast', 'link-in-text-block']})") == []
+    assert (
+        seen.page.evaluate(
+            "faults.accessibility({runOnly: ['color-contrast', 'link-in-text-block']})"
+        )
+        == []
+    )
 
 
 def test_the_page_fits_a_desktop_and_a_phone(seen):
@@ -124,17 +134,25 @@ def test_sliders_answer_to_mouse_touch_and_keyboard(seen):
 def test_the_first_screen_has_a_figure_to_play_with_and_the_ways_in(visit):
     with visit("") as seen:
         seen.page.wait_for_url("**/chapters/index.html")
-        for part in ("article h1", "article .stabkit-figure img", "article input[type=range]", "article .sd-row"):
+        for part in (
+            "article h1",
+            "article .stabkit-figure img",
+            "article input[type=range]",
+            "article .sd-row",
+        ):
             expect(seen.page.locator(part).first).to_be_in_viewport(ratio=1)
 
 
 @pytest.mark.parametrize(
-    ("query", "chapter"), [("hypothesis stability", "01-definitions"), ("minimizer", "06-unique-minimizer")]
+    ("query", "chapter"),
+    [("hypothesis stability", "01-definitions"), ("minimizer", "06-unique-minimizer")],
 )
 def test_search_finds_the_chapter_and_the_glossary(visit, query, chapter):
     with visit(f"search.html?q={query}") as seen:
         for name in (chapter, "notation"):
-            expect(seen.page.locator(f"#search-results a[href*='{name}.html']").first).to_be_visible()
+            expect(
+                seen.page.locator(f"#search-results a[href*='{name}.html']").first
+            ).to_be_visible()
         assert seen.failures == []
 
 
@@ -165,7 +183,11 @@ def test_the_checks_can_fail(visit):
     with visit("chapters/notation.html") as seen:
         prepare(seen.page)
         for check, html in planted.items():
-            seen.page.locator("article.bd-article").evaluate("(article, html) => article.innerHTML = html", html)
-            seen.page.evaluate("async () => { MathJax.typesetClear(); await MathJax.typesetPromise() }")
+            seen.page.locator("article.bd-article").evaluate(
+                "(article, html) => article.innerHTML = html", html
+            )
+            seen.page.evaluate(
+                "async () => { MathJax.typesetClear(); await MathJax.typesetPromise() }"
+            )
             assert seen.page.evaluate(f"faults.{check}()"), check
         assert any(url.endswith("missing.png") for url in seen.failures)

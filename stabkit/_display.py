@@ -1,5 +1,6 @@
 """How results and progress are shown."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -7,6 +8,33 @@ from html import escape
 from typing import Any, dataclass_transform
 
 from tqdm import tqdm
+
+HTML_ROW = (
+    '<tr><th scope="row" style="text-align:left">{}</th><td style="text-align:left">{}</td></tr>'
+)
+
+
+class Shown(ABC):
+    """A result that draws itself from its fields, as text or as a table in a notebook."""
+
+    @abstractmethod
+    def title(self) -> str:
+        """The line that says what was computed."""
+
+    @abstractmethod
+    def rows(self) -> dict[str, str]:
+        """The name and the text of each row."""
+
+    def __repr__(self) -> str:
+        rows = self.rows()
+        width = max(len(name) for name in rows)
+        lines = [f"  {name:<{width}}  {text}" for name, text in rows.items()]
+        return "\n".join([self.title(), *lines])
+
+    def _repr_html_(self) -> str:
+        caption = f"<caption>{escape(self.title())}</caption>"
+        rows = [HTML_ROW.format(escape(name), escape(text)) for name, text in self.rows().items()]
+        return f'<table class="stabkit-result">{caption}{"".join(rows)}</table>'
 
 
 @dataclass_transform(frozen_default=True)
@@ -25,12 +53,16 @@ class Result(Record):
 
     def __repr__(self) -> str:
         width = max(map(len, self._rows))
-        return "\n".join([self._title, *(f"  {name:<{width}}  {text}" for name, text in self._rows.items())])
+        return "\n".join(
+            [self._title, *(f"  {name:<{width}}  {text}" for name, text in self._rows.items())]
+        )
 
     def _repr_html_(self) -> str:
         row = '<tr><th scope="row" style="text-align:left">{}</th><td style="text-align:left">{}</td></tr>'
         body = "".join(row.format(escape(name), escape(text)) for name, text in self._rows.items())
-        return f'<table class="stabkit-result"><caption>{escape(self._title)}</caption>{body}</table>'
+        return (
+            f'<table class="stabkit-result"><caption>{escape(self._title)}</caption>{body}</table>'
+        )
 
 
 def number(value: float | Fraction, exact: Fraction | None = None) -> str:

@@ -10,14 +10,16 @@ import numpy as np
 import scipy
 from joblib import Parallel, delayed
 
-from .checks import Rng, generator, whole_number
-from .results import progress
+from stabkit._checks.arguments import Rng, generator, whole_number
+from stabkit._display import progress
 
 #: The chance that an end of a 95 % interval is wrong. It is a little under 2.5 %, to pay for an approximation.
 TAIL = 0.024
 
 
-def run_trials(trial: Callable[..., Any], trials: int, rng: Rng, n_jobs: int | None, label: str) -> np.ndarray:
+def run_trials(
+    trial: Callable[..., Any], trials: int, rng: Rng, n_jobs: int | None, label: str
+) -> np.ndarray:
     """Stack the results of ``trial(rng)``, a number or an array, along a first axis of length ``trials``.
 
     Trial t draws from a generator seeded by ``rng`` and t alone, so it does not matter which worker runs it. Of the
@@ -27,11 +29,16 @@ def run_trials(trial: Callable[..., Any], trials: int, rng: Rng, n_jobs: int | N
     (5, 3)
     """
     trials, root = whole_number("trials", trials), int(generator(rng).integers(2**63))
-    workers = Parallel(None if n_jobs is None else whole_number("n_jobs", n_jobs, minimum=-1), return_as="generator")
+    workers = Parallel(
+        None if n_jobs is None else whole_number("n_jobs", n_jobs, minimum=-1),
+        return_as="generator",
+    )
 
     def run(t: int) -> tuple[Any, dict[type[Warning], str]]:
         with warnings.catch_warnings(record=True, action="always") as caught:
-            return trial(np.random.default_rng([root, t])), {w.category: str(w.message) for w in caught}
+            return trial(np.random.default_rng([root, t])), {
+                w.category: str(w.message) for w in caught
+            }
 
     values, warned = array("d"), {}
     with warnings.catch_warnings():  # workers that are threads could leave the filters changed

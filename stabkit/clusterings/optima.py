@@ -8,15 +8,13 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from .checks import Rng, brief, function, generator, whole_number
-from .distances import numbered, read_weights
-from .distributions import Finite
-from .learners import call, is_loss
-from .line import optimal_runs
-from .lloyd import Clustering, tolerance
-from .sources import as_points
-
-__all__ = ["kmeans_risk", "minimizers", "optimal_kmeans", "risk_minimizer"]
+from stabkit._checks.arguments import Rng, brief, function, generator, whole_number
+from stabkit._checks.data import as_points
+from stabkit._checks.returns import call, is_loss
+from stabkit.clusterings._engine.line import optimal_runs
+from stabkit.clusterings.distances import numbered, read_weights
+from stabkit.clusterings.lloyd import Clustering, tolerance
+from stabkit.distributions import Finite
 
 Risk = Callable[[np.ndarray, np.ndarray, np.ndarray], float]
 
@@ -24,7 +22,9 @@ Risk = Callable[[np.ndarray, np.ndarray, np.ndarray], float]
 def atoms(P: Finite) -> tuple[np.ndarray, np.ndarray]:
     """The support of P as an (m, d) array, and its m masses."""
     if not isinstance(P, Finite):
-        raise TypeError(f"P must be a Finite like sk.uniform([0, 1]), not {brief(P)}. Check the order of arguments.")
+        raise TypeError(
+            f"P must be a Finite like sk.uniform([0, 1]), not {brief(P)}. Check the order of arguments."
+        )
     return as_points(P.support.outcomes, "P"), np.array(P.support.masses, dtype=float)
 
 
@@ -58,9 +58,15 @@ def kmeans_risk(points: Any, masses: Any, labels: Any) -> float:
     """
     points, labels = as_points(points, "points"), np.array(numbered(labels))
     if len(labels) != len(points):
-        raise ValueError(f"labels has {len(labels)} entries for {len(points)} points. Give one label per point.")
+        raise ValueError(
+            f"labels has {len(labels)} entries for {len(points)} points. Give one label per point."
+        )
     masses, points = read_weights("masses", masses, len(points)), points - points[0]
-    return float(np.average(((points - means(points, masses, labels)[labels]) ** 2).sum(axis=1), weights=masses))
+    return float(
+        np.average(
+            ((points - means(points, masses, labels)[labels]) ** 2).sum(axis=1), weights=masses
+        )
+    )
 
 
 @lru_cache(maxsize=16)
@@ -73,31 +79,50 @@ def partitions(m: int, k: int, for_kmeans: bool) -> np.ndarray:
     # Splitting a cluster always lowers the k-means risk, so its optima use as many parts as they can.
     fewest, limit = (min(k, m), 2 * 10**7) if for_kmeans else (1, 10**6)
     labels = np.zeros((1, 1), np.int16)
-    for left in range(m - 2, -1, -1):  # the next point joins a part or opens one, and ``left`` points follow it
+    for left in range(
+        m - 2, -1, -1
+    ):  # the next point joins a part or opens one, and ``left`` points follow it
         used, part = labels.max(axis=1, keepdims=True) + 1, np.arange(min(k, m), dtype=np.int16)
         rows, new = np.nonzero((part <= used) & (used + (part == used) + left >= fewest))
         if max(len(rows), m) * m > limit:
-            raise ValueError(f"k={k} on {m} distinct points is too large to try every partition. Use sk.kmeans(k).")
+            raise ValueError(
+                f"k={k} on {m} distinct points is too large to try every partition. Use sk.kmeans(k)."
+            )
         labels = np.column_stack([labels[rows], part[new]])
     return labels
 
 
-def winners(points: np.ndarray, masses: np.ndarray, k: int, risk: Risk) -> tuple[np.ndarray, np.ndarray]:
+def winners(
+    points: np.ndarray, masses: np.ndarray, k: int, risk: Risk
+) -> tuple[np.ndarray, np.ndarray]:
     """Try every partition under each distribution in the columns of ``masses``.
 
     Return the partitions that are ever optimal, as rows of labels, and for each a row that marks where it is.
     """
     candidates = partitions(len(points), k, risk is kmeans_risk)
-    risks, squares = np.zeros((len(candidates), masses.shape[1])), cdist(points, points, "sqeuclidean")
-    if risk is kmeans_risk:  # A part adds Σᵢⱼ wᵢ wⱼ |xᵢ − xⱼ|² / (2 Σᵢ wᵢ), in which nothing cancels.
+    risks, squares = (
+        np.zeros((len(candidates), masses.shape[1])),
+        cdist(points, points, "sqeuclidean"),
+    )
+    if (
+        risk is kmeans_risk
+    ):  # A part adds Σᵢⱼ wᵢ wⱼ |xᵢ − xⱼ|² / (2 Σᵢ wᵢ), in which nothing cancels.
         for part in range(min(k, len(points))):
             w = (candidates == part)[:, :, None] * masses
             risks += np.einsum("pic,pic->pc", squares @ w, w) / (2 * w.sum(axis=1))
     else:
         for p, c in np.ndindex(risks.shape):
-            value = call("risk", risk, points.copy(), masses[:, c].copy(), labels := candidates[p].astype(int))
+            value = call(
+                "risk",
+                risk,
+                points.copy(),
+                masses[:, c].copy(),
+                labels := candidates[p].astype(int),
+            )
             if not is_loss(value, np.inf):
-                raise ValueError(f"risk gave {brief(value)} for labels {labels}, but must return a number, 0 or more.")
+                raise ValueError(
+                    f"risk gave {brief(value)} for labels {labels}, but must return a number, 0 or more."
+                )
             risks[p, c] = max(value, 0)
     tied = risks <= risks.min(axis=0) * (1 + tolerance(points))
     return candidates[tied.any(axis=1)], tied[tied.any(axis=1)]
@@ -116,12 +141,21 @@ class RiskMinimizer:
         if is_kmeans and not 1 < k < len(points):  # all together, or each alone
             best = np.arange(len(points))[None] % min(k, len(points))
         elif is_kmeans and points.shape[1] == 1:
-            best = optimal_runs(points[order := points[:, 0].argsort(), 0], masses[order], k, rng)[:, order.argsort()]
+            best = optimal_runs(points[order := points[:, 0].argsort(), 0], masses[order], k, rng)[
+                :, order.argsort()
+            ]
         else:
             best, _ = winners(points, masses[:, None], k, self.risk)
-        best, seed = (best, None) if rng is None else (rng.choice(best, 1), int(rng.integers(2**63)))
-        centres = (lambda labels: means(points, masses, labels)) if is_kmeans else (lambda labels: points)
-        return [Clustering(centres(c), None if is_kmeans else c, c, seed) for c in sorted(map(numbered, best))]
+        best, seed = (
+            (best, None) if rng is None else (rng.choice(best, 1), int(rng.integers(2**63)))
+        )
+        centres = (
+            (lambda labels: means(points, masses, labels)) if is_kmeans else (lambda labels: points)
+        )
+        return [
+            Clustering(centres(c), None if is_kmeans else c, c, seed)
+            for c in sorted(map(numbered, best))
+        ]
 
     def law(self, sample: Any) -> dict[Clustering, float]:
         """Every optimum for the sample, with its probability. These leave a midway point with its first centre."""
@@ -129,7 +163,9 @@ class RiskMinimizer:
         return dict.fromkeys(found, 1 / len(found))
 
     def __call__(self, sample: Any, rng: Rng = None) -> Clustering:
-        return self.optima(*np.unique(as_points(sample, "sample"), axis=0, return_counts=True), generator(rng))[0]
+        return self.optima(
+            *np.unique(as_points(sample, "sample"), axis=0, return_counts=True), generator(rng)
+        )[0]
 
 
 def risk_minimizer(k: int, risk: Risk) -> RiskMinimizer:

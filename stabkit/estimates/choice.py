@@ -7,15 +7,13 @@ from typing import Any
 import numpy as np
 import scipy
 
-from .adapters import Copies, as_clusterer, explained
-from .checks import Rng, brief, generator, whole_number
-from .distances import hamming_distance, numbered
-from .lloyd import kmeans
-from .results import Record, Result
-from .sources import as_points, column_names
-from .trials import run_trials
-
-__all__ = ["Choice", "Evidence", "choose_k"]
+from stabkit._checks.arguments import Rng, brief, generator, whole_number
+from stabkit._checks.data import as_points, column_names
+from stabkit._display import Record, Result
+from stabkit.adapters.estimators import Copies, as_clusterer, explained
+from stabkit.clusterings.distances import hamming_distance, numbered
+from stabkit.clusterings.lloyd import kmeans
+from stabkit.estimates.trials import run_trials
 
 # The rule's thresholds, chosen on the tuning sets of benchmarks/choice_suites.py.
 MAX_RATIO, MIN_JACCARD, MAX_VALLEY = 0.8, 0.8, 0.8
@@ -111,11 +109,27 @@ class Choice(Result):
         fig, (top, middle, bottom) = figure(nrows=3, height=6.0, sharex=True)
         top.plot(ks, null := np.array([e.null for e in found]), "s-", color=GREY, label="null")
         top.plot(ks, [e.instability for e in found], "o-", label="data")
-        middle.plot(ks.repeat([len(e.jaccard) for e in found]), np.concatenate([e.jaccard for e in found]), "o")
+        middle.plot(
+            ks.repeat([len(e.jaccard) for e in found]),
+            np.concatenate([e.jaccard for e in found]),
+            "o",
+        )
         bottom.plot(ks, [e.valley for e in found], "o-")
-        for ax, limit, side in zip(fig.axes, (MAX_RATIO * null, MIN_JACCARD, MAX_VALLEY), ("below", "above", "below")):
-            ax.hlines(np.full(len(ks), limit), ks - 0.5, ks + 0.5, ORANGE, "--", label=f"pass {side}")
-            ax.vlines(self.supported, 0, 1, GREEN, linewidth=18, alpha=0.2, transform=ax.get_xaxis_transform())
+        for ax, limit, side in zip(
+            fig.axes, (MAX_RATIO * null, MIN_JACCARD, MAX_VALLEY), ("below", "above", "below")
+        ):
+            ax.hlines(
+                np.full(len(ks), limit), ks - 0.5, ks + 0.5, ORANGE, "--", label=f"pass {side}"
+            )
+            ax.vlines(
+                self.supported,
+                0,
+                1,
+                GREEN,
+                linewidth=18,
+                alpha=0.2,
+                transform=ax.get_xaxis_transform(),
+            )
             ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
         top.set(ylabel="instability", title=self._title)
         middle.set(ylabel="Jaccard, by cluster")
@@ -170,17 +184,28 @@ def choose_k(
     3
     """
     rng = generator(rng)
-    while hasattr(algorithm, "steps"):  # a pipeline: go on with its last step, and the data as that step sees them
+    while hasattr(
+        algorithm, "steps"
+    ):  # a pipeline: go on with its last step, and the data as that step sees them
         X, algorithm = _prepared(X, algorithm[:-1], rng) if len(algorithm) > 1 else X, algorithm[-1]
     points, columns = as_points(X, "X"), list(map(str, column_names(X)))
     fits = {k: as_clusterer(_with_k(algorithm, k)) for k in _candidates(ks, points)}
-    labels = {k: np.array(numbered(fit(points, rng)(points), "algorithm's output")) for k, fit in fits.items()}
+    labels = {
+        k: np.array(numbered(fit(points, rng)(points), "algorithm's output"))
+        for k, fit in fits.items()
+    }
 
     def trial(rng: np.random.Generator) -> np.ndarray:
         """For each k in turn: the distance on the data, the distance on a null data set, each cluster's Jaccard."""
-        null, halves, record = _null_data(points, rng), np.array_split(rng.permutation(len(points)), 2), []
+        null, halves, record = (
+            _null_data(points, rng),
+            np.array_split(rng.permutation(len(points)), 2),
+            [],
+        )
         for k, fit in fits.items():
-            a, b, null_a, null_b = (fit(data[half], rng)(data) for data in (points, null) for half in halves)
+            a, b, null_a, null_b = (
+                fit(data[half], rng)(data) for data in (points, null) for half in halves
+            )
             jaccard = (_jaccard(labels[k], a) + _jaccard(labels[k], b)) / 2
             record += [hamming_distance(a, b), hamming_distance(null_a, null_b), *jaccard]
         return np.array(record)
@@ -191,23 +216,34 @@ def choose_k(
     supported = tuple(k for k in fits if not evidence[k].failed)
     k, notes = max(supported, default=1), tuple(_notes(points, columns, evidence, supported))
     title = f"Estimated number of clusters: {k if k > 1 else '1 (no clusters found)'}"
-    shown = {f"k = {k}": repr(evidence[k]) for k in fits} | {f"note {i}": note for i, note in enumerate(notes, 1)}
-    return Choice(title, shown, k, supported, labels.get(k, np.zeros(len(points), dtype=int)), evidence, notes)
+    shown = {f"k = {k}": repr(evidence[k]) for k in fits} | {
+        f"note {i}": note for i, note in enumerate(notes, 1)
+    }
+    return Choice(
+        title, shown, k, supported, labels.get(k, np.zeros(len(points), dtype=int)), evidence, notes
+    )
 
 
 def _prepared(X: Any, steps: Any, rng: np.random.Generator) -> Any:
     """The data as the clusterer at the end of a pipeline sees them."""
     copies = Copies(steps, reseed=False)
-    table, model = copies.features(X, "X"), copies.make(int(rng.integers(2**31)) if copies.random else 0)
+    table, model = (
+        copies.features(X, "X"),
+        copies.make(int(rng.integers(2**31)) if copies.random else 0),
+    )
     return explained(f"algorithm's steps {brief(steps)}", lambda: model.fit_transform(table), table)
 
 
 def _candidates(ks: Iterable[int], points: np.ndarray) -> list[int]:
     """The values of ``ks`` above 1, in order, provided that there are some and that the rows can fill them."""
     rows, distinct = len(points), len(np.unique(points, axis=0))
-    listed = islice(ks, 10 * rows) if np.iterable(ks) else ()  # no need to read a vast range to its end
+    listed = (
+        islice(ks, 10 * rows) if np.iterable(ks) else ()
+    )  # no need to read a vast range to its end
     if not (found := {whole_number("each of ks", k) for k in listed} - {1}):
-        raise ValueError(f"ks must list values of 2 or more to try, as range(2, 9) does, but is {brief(ks)}.")
+        raise ValueError(
+            f"ks must list values of 2 or more to try, as range(2, 9) does, but is {brief(ks)}."
+        )
     if max(found) > (room := min(rows // 2, distinct)):
         cause = f"X has {rows} rows, {distinct} of them distinct, so its halves cannot hold more than k={room}"
         raise ValueError(f"ks is {brief(ks)}, but {cause}. Supply more rows, or lower ks.")
@@ -221,7 +257,9 @@ def _with_k(algorithm: Any, k: int) -> Any:
         return Copies(algorithm, reseed=True).model.set_params(**{setting: k})
     advice = "Pass a function of k, such as sk.kmeans (not sk.kmeans(3)), or a clusterer with n_clusters, as KMeans()."
     if not callable(algorithm) or hasattr(algorithm, "k") or hasattr(algorithm, "fit"):
-        raise TypeError(f"algorithm is {brief(algorithm)}, whose number of clusters cannot be set. {advice}")
+        raise TypeError(
+            f"algorithm is {brief(algorithm)}, whose number of clusters cannot be set. {advice}"
+        )
     try:
         return algorithm(k)
     except Exception as error:
@@ -249,8 +287,12 @@ def _valley(a: np.ndarray, b: np.ndarray) -> float:
     NaN if the clusters wrap around each other, as rings do: the line between their centres then misses the cut.
     """
     start, step = a.mean(axis=0), b.mean(axis=0) - a.mean(axis=0)
-    t_a, t_b = ((rows - start) @ step / (step @ step or 1) for rows in (a, b))  # 0 at a's centre, 1 at b's
-    wrapped = np.mean(t_a > 1 / 2) + np.mean(t_b < 1 / 2) > 1 / 3  # many rows are nearer to the other centre
+    t_a, t_b = (
+        (rows - start) @ step / (step @ step or 1) for rows in (a, b)
+    )  # 0 at a's centre, 1 at b's
+    wrapped = (
+        np.mean(t_a > 1 / 2) + np.mean(t_b < 1 / 2) > 1 / 3
+    )  # many rows are nearer to the other centre
     left, middle, right = (np.sum(abs(np.r_[t_a, t_b] - t) < 1 / 6) for t in (0, 1 / 2, 1))
     return np.nan if wrapped else (middle + 3) / np.sqrt(max(left * right, 1))
 
@@ -259,23 +301,38 @@ def _weigh(k: int, points: np.ndarray, labels: np.ndarray, record: np.ndarray) -
     """Average the trials of one k and apply the three tests."""
     instability, null, *jaccard = record.mean(axis=0).tolist()
     clusters = [points[labels == j] for j in range(len(jaccard))]
-    valley = float(np.fmax.reduce([_valley(a, b) for a, b in combinations(clusters, 2)], initial=np.nan))
-    fails = instability > MAX_RATIO * null, min(jaccard) < MIN_JACCARD, valley > MAX_VALLEY, len(clusters) != k
+    valley = float(
+        np.fmax.reduce([_valley(a, b) for a, b in combinations(clusters, 2)], initial=np.nan)
+    )
+    fails = (
+        instability > MAX_RATIO * null,
+        min(jaccard) < MIN_JACCARD,
+        valley > MAX_VALLEY,
+        len(clusters) != k,
+    )
     failed = tuple(compress(("null", "Jaccard", "valley", "count"), fails))
     return Evidence(instability, null, tuple(jaccard), valley, labels, record[:, :2], failed)
 
 
-def _notes(points: np.ndarray, columns: list[str], evidence: dict[int, Evidence], ks: tuple[int, ...]) -> Iterator[str]:
+def _notes(
+    points: np.ndarray, columns: list[str], evidence: dict[int, Evidence], ks: tuple[int, ...]
+) -> Iterator[str]:
     """Remarks on the data and on the supported values ``ks``."""
     if others := ", ".join(map(str, ks[:-1])):
         yield f"Also well supported: k = {others}. There is structure at several scales, as with nested clusters."
-    if near := ", ".join(str(k) for k, e in evidence.items() if e.failed == ("valley",) and k > max(ks, default=1)):
+    if near := ", ".join(
+        str(k) for k, e in evidence.items() if e.failed == ("valley",) and k > max(ks, default=1)
+    ):
         yield f"Stable but not separated: k = {near}. These may be groups that overlap, or slices of one group."
     if max(evidence) in ks:
         yield f"{ks[-1]} is the largest k that was tried. Try larger ks too."
     if ks and np.isnan(evidence[ks[-1]].valley):
         yield "The clusters wrap around one another, so the valley test does not apply. Look at them."
-    spreads = sorted((spread, name) for spread, name in zip((points - points[0]).std(axis=0), columns) if spread > 0)
+    spreads = sorted(
+        (spread, name)
+        for spread, name in zip((points - points[0]).std(axis=0), columns)
+        if spread > 0
+    )
     (least, narrow), (most, wide) = spreads[0], spreads[-1]
     if (ratio := most / least) > 10:
         yield f"Column {wide} has {ratio:,.0f} times the scale of column {narrow}. If their units differ, standardize."

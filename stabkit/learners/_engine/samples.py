@@ -9,13 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from .checks import whole_number
-from .distributions import Finite, count_vectors
-from .learners import Sample
-from .results import progress
+from stabkit._checks.arguments import whole_number
+from stabkit._display import progress
+from stabkit.definitions.learners import Sample
+from stabkit.distributions import Finite, count_vectors
 
 MAX_LOSSES = 2**21  # keeps the largest table, and the work of building it, under 1 GB
-MAX_STEPS = 2 * 10**9  # observations handed to the learner, or pairs of losses compared: a few minutes' work
+MAX_STEPS = (
+    2 * 10**9
+)  # observations handed to the learner, or pairs of losses compared: a few minutes' work
 
 
 class Samples:
@@ -25,7 +27,12 @@ class Samples:
     """
 
     def __init__(self, points: tuple[Any, ...], n: int, symmetric: bool) -> None:
-        self.points, self.m, self.n, self.symmetric = points, len(points), whole_number("n", n), symmetric
+        self.points, self.m, self.n, self.symmetric = (
+            points,
+            len(points),
+            whole_number("n", n),
+            symmetric,
+        )
         if self.symmetric not in (True, False):
             raise TypeError(f"symmetric must be True or False, but is {self.symmetric!r}.")
         self.indices = range(1 if self.symmetric else min(self.n, 10**18))
@@ -35,7 +42,11 @@ class Samples:
     def refuse_if_large(self, per_loss: int = 1, per_pair: int = 1, mass_bits: float = 0) -> None:
         """Refuse, by counting digits, work that has this many hypotheses per sample and per pair of samples."""
         n, m = min(self.n, 10**18), self.m
-        digits = float(np.log10(1 + float(n) / np.arange(1, m)).sum()) if self.symmetric else n * math.log10(m)
+        digits = (
+            float(np.log10(1 + float(n) / np.arange(1, m)).sum())
+            if self.symmetric
+            else n * math.log10(m)
+        )
         steps = max(n, len(self.indices) * m * m * per_pair, n * mass_bits)
         if n > 10**5 or digits > math.log10(min(MAX_LOSSES / (m * per_loss), MAX_STEPS / steps)):
             size = f"{10**digits:,.0f}" if digits < 12 else f"about 10^{digits:.0f}"
@@ -52,11 +63,19 @@ class Samples:
 
     def filled(self, i: int) -> np.ndarray:
         """``filled(i)[r, a]`` is the number of the sample made by putting point a at index i of rest r."""
-        if self.symmetric:  # taking one a out of each sample that holds one leaves all the rests, in their order
-            return np.column_stack([np.flatnonzero(column) for column in count_vectors(self.n, self.m).T])
-        return np.arange(self.count).reshape(self.m**i, self.m, -1).swapaxes(1, 2).reshape(-1, self.m)
+        if (
+            self.symmetric
+        ):  # taking one a out of each sample that holds one leaves all the rests, in their order
+            return np.column_stack(
+                [np.flatnonzero(column) for column in count_vectors(self.n, self.m).T]
+            )
+        return (
+            np.arange(self.count).reshape(self.m**i, self.m, -1).swapaxes(1, 2).reshape(-1, self.m)
+        )
 
-    def neighbours(self, width: int, itself: bool) -> Iterator[tuple[int, slice, int, slice, np.ndarray, np.ndarray]]:
+    def neighbours(
+        self, width: int, itself: bool
+    ) -> Iterator[tuple[int, slice, int, slice, np.ndarray, np.ndarray]]:
         """Every pair of neighbours once, in blocks of a size that suits ``width`` outputs per sample.
 
         A block is (i, rests, a, others, s, t). Sample ``s[r, 0]`` has point a at index i of the r-th of these rests,
@@ -81,7 +100,9 @@ class Weights:
         one, self.total = [int(mass * denominator) for mass in P.masses], denominator**size
         dtype = np.int64 if denominator * self.total < 2**62 else object
         ordered = [np.ones(1, dtype)] + [np.array(one, dtype)] * size
-        self.parts = np.array(_multinomial(size, one), dtype) if symmetric else reduce(np.kron, ordered)
+        self.parts = (
+            np.array(_multinomial(size, one), dtype) if symmetric else reduce(np.kron, ordered)
+        )
         if not exact:
             self.parts, self.total = (self.parts / self.total).astype(float), 1
 

@@ -5,13 +5,11 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import Any
 
-from .checks import brief, function, is_number
-from .distributions import Finite, read_masses
+from stabkit._checks.arguments import brief, function, is_number
+from stabkit._checks.returns import call
+from stabkit.definitions.learners import Sample
+from stabkit.distributions import Finite, read_masses
 
-__all__ = ["Randomized", "Seeded"]
-
-Sample = tuple[Any, ...]
-Loss = Callable[[Any, Any], Any]
 Outputs = list[tuple[Any, Fraction | float]]
 
 
@@ -49,9 +47,15 @@ class Randomized:
         """The pairs (hypothesis, probability) of positive probability on ``sample``, in the law's order."""
         law = call("law", self.law, sample)
         pairs = list(law.items()) if hasattr(law, "items") else law
-        if not isinstance(pairs, list | tuple) or not all(isinstance(p, tuple | list) and len(p) == 2 for p in pairs):
-            raise TypeError(f"law must return {{hypothesis: probability}}, but on {brief(sample)} gave {brief(law)}.")
-        masses, exact = read_masses(f"On the sample {brief(sample)}, law's probabilities", [mass for _, mass in pairs])
+        if not isinstance(pairs, list | tuple) or not all(
+            isinstance(p, tuple | list) and len(p) == 2 for p in pairs
+        ):
+            raise TypeError(
+                f"law must return {{hypothesis: probability}}, but on {brief(sample)} gave {brief(law)}."
+            )
+        masses, exact = read_masses(
+            f"On the sample {brief(sample)}, law's probabilities", [mass for _, mass in pairs]
+        )
         return [(h, mass if exact else float(mass)) for (h, _), mass in zip(pairs, masses) if mass]
 
     def fit(self, sample: Any, seed: float) -> Any:
@@ -59,7 +63,10 @@ class Randomized:
         if not is_number(seed) or not 0 <= seed <= 1:
             raise ValueError(f"seed must be a number from 0 to 1, but is {brief(seed)}.")
         hypotheses, masses = zip(*self.outputs(sample))
-        return next((h for h, end in zip(hypotheses, accumulate(masses)) if float(seed) <= float(end)), hypotheses[-1])
+        return next(
+            (h for h, end in zip(hypotheses, accumulate(masses)) if float(seed) <= float(end)),
+            hypotheses[-1],
+        )
 
 
 class Seeded:
@@ -87,37 +94,18 @@ class Seeded:
     def __init__(self, fit: Callable[[Any, Any], Any], seeds: Finite) -> None:
         function("fit", fit, "sample", "seed")
         if not isinstance(seeds, Finite):
-            raise TypeError(f"seeds must be a Finite, such as sk.uniform(range(10)), but is {brief(seeds)}.")
+            raise TypeError(
+                f"seeds must be a Finite, such as sk.uniform(range(10)), but is {brief(seeds)}."
+            )
         self.fit, self.seeds = fit, seeds.support
 
     def outputs(self, sample: Any) -> Outputs:
         """One pair (hypothesis, probability) for each seed, on ``sample``."""
         exact = self.seeds.exact
-        return [(call("fit", self.fit, sample, r), mass if exact else float(mass)) for r, mass in self.seeds.items()]
+        return [
+            (call("fit", self.fit, sample, r), mass if exact else float(mass))
+            for r, mass in self.seeds.items()
+        ]
 
 
 Learner = Callable[[Sample], Any] | Randomized | Seeded
-
-
-def call(name: str, user_function: Callable[..., Any], *arguments: Any) -> Any:
-    """Call one of the user's functions. If it fails, say on which arguments."""
-    try:
-        return user_function(*arguments)
-    except Exception as error:
-        shown = f"{name}({', '.join(map(brief, arguments))})"
-        raise ValueError(f"{shown} raised {error!r}. Make {name} work on this input too.") from error
-
-
-def is_loss(value: Any, bound: float) -> bool:
-    """Whether ``value`` is a number in [0, bound], give or take rounding."""
-    return is_number(value) and -1e-12 <= value <= bound * (1 + 1e-12)
-
-
-def score(loss: Loss, h: Any, z: Any, bound: float) -> Any:
-    """Return ``loss(h, z)``, provided that it is a number in [0, bound]."""
-    value = call("loss", loss, h, z)
-    if not is_loss(value, bound):
-        way_out = "Pass a larger bound=, or rescale the loss." if is_number(value) and value > 0 else "Mend the loss."
-        found = f"loss({brief(h)}, {brief(z)}) returned {brief(value)}"
-        raise ValueError(f"{found}, not a number from 0 to bound={bound}. {way_out}")
-    return value

@@ -1,4 +1,4 @@
-"""Rehearse the Binder launch: ``python -m benchmarks.binder [CHAPTER ...]``.
+"""Rehearse the Binder launch: ``python -m tools.binder [CHAPTER ...]``.
 
 Does what repo2docker does with binder/, without Docker: copies the files that git tracks, installs requirements.txt
 into an empty environment, runs postBuild and starts JupyterLab through start. Then it opens each notebook in a browser,
@@ -32,7 +32,9 @@ MAX_SECONDS, MAX_MB = 60, 1000
 NOTEBOOK = "window.jupyterapp.shell.currentWidget"
 BOX = re.compile(r"^:::+\{(?:prf:\w+|exercise|solution)\}", re.MULTILINE)
 # Directives, roles and formulas as they are typed, none of which a reader should see.
-MARKUP = re.compile(r":::|:label:|\{(?:prf:\w+|ref|term|cite:\w)\}|<!--|\$|Unknown (?:Directive|Role)")
+MARKUP = re.compile(
+    r":::|:label:|\{(?:prf:\w+|ref|term|cite:\w)\}|<!--|\$|Unknown (?:Directive|Role)"
+)
 
 
 def build_image(home: Path) -> dict[str, str]:
@@ -43,12 +45,23 @@ def build_image(home: Path) -> dict[str, str]:
         shutil.copy(ROOT / name, home / "repo" / name)
     venv.create(home / "env", with_pip=True)
     variables = {
-        k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "JUPYTER", "TQDM", "OMP", "OPENBLAS"))
+        k: v
+        for k, v in os.environ.items()
+        if not k.startswith(("PYTHON", "JUPYTER", "TQDM", "OMP", "OPENBLAS"))
     }
     variables["PATH"] = os.pathsep.join([str(home / "env" / "bin"), os.defpath])
-    for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR", "MPLCONFIGDIR"):
+    for name in (
+        "JUPYTER_CONFIG_DIR",
+        "JUPYTER_DATA_DIR",
+        "JUPYTER_RUNTIME_DIR",
+        "IPYTHONDIR",
+        "MPLCONFIGDIR",
+    ):
         variables[name] = str(home / name.lower())
-    for command in (["pip", "install", "--quiet", "-r", "binder/requirements.txt"], ["binder/postBuild"]):
+    for command in (
+        ["pip", "install", "--quiet", "-r", "binder/requirements.txt"],
+        ["binder/postBuild"],
+    ):
         subprocess.run(command, cwd=home / "repo", env=variables, stdout=sys.stderr, check=True)
     return variables
 
@@ -57,7 +70,14 @@ def build_image(home: Path) -> dict[str, str]:
 def jupyterlab(home: Path, variables: dict[str, str]) -> Iterator[tuple[psutil.Process, str]]:
     """Start the server on a free local port. Yield its process, and a URL with ``{}`` for a notebook's path."""
     token = secrets.token_hex()
-    command = ["binder/start", "jupyter-lab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
+    command = [
+        "binder/start",
+        "jupyter-lab",
+        "--no-browser",
+        "--allow-root",
+        "--ip=127.0.0.1",
+        "--port=0",
+    ]
     command += [
         "--expose-app-in-browser",
         "--LabApp.log_level=ERROR",
@@ -77,7 +97,10 @@ def jupyterlab(home: Path, variables: dict[str, str]) -> Iterator[tuple[psutil.P
                 raise RuntimeError("JupyterLab did not start.")
             time.sleep(0.2)
         port = json.loads(record.read_text())["port"]
-        yield psutil.Process(server.pid), f"http://127.0.0.1:{port}/lab/tree/{{}}?reset&token={token}"
+        yield (
+            psutil.Process(server.pid),
+            f"http://127.0.0.1:{port}/lab/tree/{{}}?reset&token={token}",
+        )
     finally:
         server.terminate()
         server.wait()
@@ -92,7 +115,10 @@ def memory_gauge(server: psutil.Process) -> Iterator[list[float]]:
     def read() -> None:
         while not done.wait(0.05):
             with suppress(psutil.NoSuchProcess):
-                readings.append(sum(p.memory_info().rss for p in [server, *server.children(recursive=True)]) / 1e6)
+                readings.append(
+                    sum(p.memory_info().rss for p in [server, *server.children(recursive=True)])
+                    / 1e6
+                )
 
     thread = threading.Thread(target=read)
     thread.start()
@@ -122,10 +148,14 @@ def check_unrun(page: Page, cells: list[dict]) -> None:
         if cell["cell_type"] == "markdown":
             drawn = scroll_to(page, position).locator(".myst")
             expect(drawn.locator(":scope > *").first).to_be_attached()
-            expect(drawn.locator(".myst-proof, .myst-exercise")).to_have_count(len(BOX.findall(source)))
+            expect(drawn.locator(".myst-proof, .myst-exercise")).to_have_count(
+                len(BOX.findall(source))
+            )
             expect(drawn.locator(".katex-error")).to_have_count(0)
             text = drawn.inner_text()
-            visible = MARKUP.findall(text) + [c for c in re.findall(r"<!--\s*(.*?)\s*-->", source) if c in text]
+            visible = MARKUP.findall(text) + [
+                c for c in re.findall(r"<!--\s*(.*?)\s*-->", source) if c in text
+            ]
             assert not visible, f"cell {position + 1} shows {visible}"
         elif "stabkit-figure" in stored_html(cell):
             figure = scroll_to(page, position).locator(".stabkit-figure").first
@@ -135,10 +165,16 @@ def check_unrun(page: Page, cells: list[dict]) -> None:
 
 def run_all(page: Page) -> None:
     page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells')")
-    cells = page.evaluate(f"{NOTEBOOK}.model.toJSON().cells.filter(cell => cell.cell_type == 'code')")
-    failures = [output for cell in cells for output in cell["outputs"] if output["output_type"] == "error"]
+    cells = page.evaluate(
+        f"{NOTEBOOK}.model.toJSON().cells.filter(cell => cell.cell_type == 'code')"
+    )
+    failures = [
+        output for cell in cells for output in cell["outputs"] if output["output_type"] == "error"
+    ]
     assert not failures, f"{failures[0]['ename']}: {failures[0]['evalue']}"
-    assert [cell["execution_count"] for cell in cells] == list(range(1, len(cells) + 1)), "a cell did not run"
+    assert [cell["execution_count"] for cell in cells] == list(range(1, len(cells) + 1)), (
+        "a cell did not run"
+    )
 
 
 def move_slider(cell: Locator) -> None:
@@ -146,15 +182,21 @@ def move_slider(cell: Locator) -> None:
     figure = cell.locator(".widget-vbox").first
     handle, picture = figure.locator(".noUi-handle").first, figure.locator("img")
     before = picture.get_attribute("src") or ""
-    handle.press("ArrowRight" if float(handle.get_attribute("aria-valuenow") or 0) == 0 else "ArrowLeft")
+    handle.press(
+        "ArrowRight" if float(handle.get_attribute("aria-valuenow") or 0) == 0 else "ArrowLeft"
+    )
     expect(picture).not_to_have_attribute("src", before)
 
 
-def rehearse(page: Page, server: psutil.Process, url: str, path: Path) -> tuple[float, float, float, int]:
+def rehearse(
+    page: Page, server: psutil.Process, url: str, path: Path
+) -> tuple[float, float, float, int]:
     """Read and run one notebook. Return seconds, the kernel's CPU seconds, peak megabytes and the live figures."""
     cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
     page.goto(url.format(f"chapters/{path.name}"))
-    page.wait_for_function(f"window.jupyterapp && {NOTEBOOK}?.sessionContext?.session?.kernel?.status == 'idle'")
+    page.wait_for_function(
+        f"window.jupyterapp && {NOTEBOOK}?.sessionContext?.session?.kernel?.status == 'idle'"
+    )
     check_unrun(page, cells)
     page.screenshot(path=SCREENSHOTS / f"{path.stem}-unrun.png")
     with memory_gauge(server) as megabytes:
@@ -162,7 +204,9 @@ def rehearse(page: Page, server: psutil.Process, url: str, path: Path) -> tuple[
         run_all(page)
         elapsed = time.monotonic() - start
     cpu = sum(sum(process.cpu_times()[:4]) for process in server.children(recursive=True))
-    sliders = [position for position, cell in enumerate(cells) if 'type="range"' in stored_html(cell)]
+    sliders = [
+        position for position, cell in enumerate(cells) if 'type="range"' in stored_html(cell)
+    ]
     for position in sliders:
         move_slider(scroll_to(page, position))
     page.screenshot(path=SCREENSHOTS / f"{path.stem}-run.png")
@@ -187,12 +231,17 @@ def main(names: list[str]) -> int:
                 for name in [Path(name).stem for name in names] or chapters:
                     with browser.new_page(viewport={"width": 1280, "height": 1400}) as page:
                         page.set_default_timeout(120_000)
-                        elapsed, cpu, megabytes, sliders = rehearse(page, server, url, chapters[name])
+                        elapsed, cpu, megabytes, sliders = rehearse(
+                            page, server, url, chapters[name]
+                        )
                     if elapsed >= MAX_SECONDS or megabytes >= MAX_MB:
                         too_heavy.append(name)
                     yield [name, f"{elapsed:.1f}", f"{cpu:.1f}", f"{megabytes:.0f}", sliders]
 
-            print_table(["notebook", "run all (s)", "kernel CPU (s)", "peak (MB)", "live figures moved"], rows())
+            print_table(
+                ["notebook", "run all (s)", "kernel CPU (s)", "peak (MB)", "live figures moved"],
+                rows(),
+            )
     if too_heavy:
         print(f"Over {MAX_SECONDS} s or {MAX_MB} MB: {', '.join(too_heavy)}")
     return int(bool(too_heavy))

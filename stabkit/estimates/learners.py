@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from .adapters import Copies, as_clusterer, experiment, is_estimator
-from .checks import Rng, brief, function, one_of, whole_number
-from .distances import hamming_distance, matching_distance
-from .distributions import Finite, uniform
-from .learners import Loss, Seeded, call, is_loss
-from .results import Result
-from .sources import Source, as_points, as_table, sample_size, size, take
-from .stability import Witness
-from .trials import mean_interval, run_trials
-
-__all__ = ["ClusteringEstimate", "GapEstimate", "HypothesisEstimate", "WorstPair", "search_worst_pair"]
-__all__ += ["estimate_clustering_stability", "estimate_generalization_gap", "estimate_hypothesis_stability"]
+from stabkit._checks.arguments import Rng, brief, function, one_of, whole_number
+from stabkit._checks.data import as_points, as_table
+from stabkit._checks.returns import call, is_loss
+from stabkit._display import Result
+from stabkit.adapters.estimators import Copies, as_clusterer, experiment, is_estimator
+from stabkit.adapters.sources import Source, sample_size, size, take
+from stabkit.clusterings.distances import hamming_distance, matching_distance
+from stabkit.definitions.learners import Loss
+from stabkit.distributions import Finite, uniform
+from stabkit.estimates.trials import mean_interval, run_trials
+from stabkit.learners.randomized import Seeded
+from stabkit.learners.stability import Witness
 
 
 class _Estimate(Result):
@@ -237,14 +237,21 @@ def estimate_hypothesis_stability(
     if run.randomized or comparison is not None:
         one_of("comparison", comparison, ["shared", "independent"])
     n, symmetric = run.n, not run.plain if symmetric is None else symmetric
-    run.spot_check(symmetric and run.plain and not (isinstance(learner, Seeded) and len(learner.seeds.outcomes) > 20))
+    run.spot_check(
+        symmetric
+        and run.plain
+        and not (isinstance(learner, Seeded) and len(learner.seeds.outcomes) > 20)
+    )
 
     def trial(rng: np.random.Generator) -> np.ndarray:
         pool, rows, points, weights = run.source.draw(n + 1, run.tests, rng)
         before, seen = run.losses(pool, rows[:n], points, seed := run.seed(rng)), []
         seed = run.seed(rng) if comparison == "independent" else seed
         for i in [rng.integers(n)] if symmetric else range(n):
-            change = np.abs(before - run.losses(pool, np.where(np.arange(n) == i, rows[n], rows[:n]), points, seed))
+            change = np.abs(
+                before
+                - run.losses(pool, np.where(np.arange(n) == i, rows[n], rows[:n]), points, seed)
+            )
             seen.append([*np.average([change, change**2], axis=1, weights=weights), change.max()])
         return np.transpose(seen)
 
@@ -256,8 +263,12 @@ def estimate_hypothesis_stability(
     beta = None if comparison == "independent" else float(largest.max())
     shown = {"η₁": _show(eta1, interval1, run.bound), "η₂": _show(eta2, interval2, run.bound)}
     shown |= {} if beta is None else {"lower bound on β": f"{beta:.3g}"}
-    title = _title("hypothesis stability" + (f" ({comparison} seeds)" if comparison else ""), n, changes)
-    return HypothesisEstimate(title, shown, n, changes.copy(), eta1, eta2, interval1, interval2, by_index, beta)
+    title = _title(
+        "hypothesis stability" + (f" ({comparison} seeds)" if comparison else ""), n, changes
+    )
+    return HypothesisEstimate(
+        title, shown, n, changes.copy(), eta1, eta2, interval1, interval2, by_index, beta
+    )
 
 
 def estimate_generalization_gap(
@@ -299,8 +310,21 @@ def estimate_generalization_gap(
     risks = run_trials(trial, trials, rng, n_jobs, "Trials")
     gaps, (true, training) = risks[:, 0] - risks[:, 1], risks.mean(axis=0).tolist()
     gap, interval = true - training, mean_interval(gaps, -run.bound, run.bound)
-    shown = {"gap": _show(gap, interval, run.bound), "true risk": f"{true:.3g}", "training risk": f"{training:.3g}"}
-    return GapEstimate(_title("the generalization gap", run.n, gaps), shown, run.n, gaps, gap, interval, true, training)
+    shown = {
+        "gap": _show(gap, interval, run.bound),
+        "true risk": f"{true:.3g}",
+        "training risk": f"{training:.3g}",
+    }
+    return GapEstimate(
+        _title("the generalization gap", run.n, gaps),
+        shown,
+        run.n,
+        gaps,
+        gap,
+        interval,
+        true,
+        training,
+    )
 
 
 def search_worst_pair(
@@ -345,19 +369,34 @@ def search_worst_pair(
     def climb(key: int) -> tuple[float, Witness]:
         rng = np.random.default_rng(key)
         m, seed = size(pool := run.source.pool(n + 1 + run.tests, rng)), run.seed(rng)
-        i, others = int(rng.choice((0, n - 1, int(rng.integers(n))))), rng.choice(m, min(m, run.tests), replace=False)
-        best, rows = -1.0, rng.choice(m, n + 1, p=rng.dirichlet(np.ones(m)))  # random masses give lopsided samples
+        i, others = (
+            int(rng.choice((0, n - 1, int(rng.integers(n))))),
+            rng.choice(m, min(m, run.tests), replace=False),
+        )
+        best, rows = (
+            -1.0,
+            rng.choice(m, n + 1, p=rng.dirichlet(np.ones(m))),
+        )  # random masses give lopsided samples
         for _ in range(steps):
-            new = np.where(np.arange(n + 1) == rng.choice((i, n, int(rng.integers(n)))), rng.integers(m), rows)
-            pair, points = [new[:n], np.where(np.arange(n) == i, new[n], new[:n])], np.append(others, new[[i, n]])
-            change = np.abs(np.subtract(*(run.losses(pool, sample, points, seed) for sample in pair)))
+            new = np.where(
+                np.arange(n + 1) == rng.choice((i, n, int(rng.integers(n)))), rng.integers(m), rows
+            )
+            pair, points = (
+                [new[:n], np.where(np.arange(n) == i, new[n], new[:n])],
+                np.append(others, new[[i, n]]),
+            )
+            change = np.abs(
+                np.subtract(*(run.losses(pool, sample, points, seed) for sample in pair))
+            )
             if change.max() >= best:
                 best, rows, found = float(change.max()), new, [*pair, points[[change.argmax()]]]
         sample, neighbor, point = (take(pool, chosen) for chosen in found)
         return best, Witness(sample, neighbor, i, point[0] if run.plain else point, seed)
 
     # A trial keeps only its key, and the best is climbed once more for its witness.
-    records = run_trials(lambda rng: (climb(key := int(rng.integers(2**53)))[0], key), trials, rng, n_jobs, "Trials")
+    records = run_trials(
+        lambda rng: (climb(key := int(rng.integers(2**53)))[0], key), trials, rng, n_jobs, "Trials"
+    )
     with warnings.catch_warnings(action="ignore"):  # the trials have passed them on
         beta, witness = climb(int(records[records[:, 0].argmax(), 1]))
     title = _title("β from below", n, records)
@@ -417,7 +456,11 @@ def estimate_clustering_stability(
     >>> c.interval[0] < 2 / 9 < c.interval[1]
     True
     """
-    fit, n, tests = as_clusterer(algorithm), sample_size(n), whole_number("test_points", test_points, minimum=2)
+    fit, n, tests = (
+        as_clusterer(algorithm),
+        sample_size(n),
+        whole_number("test_points", test_points, minimum=2),
+    )
     read = Copies(algorithm, reseed=True).features if is_estimator(algorithm) else as_points
     data = Source(source, lambda rows, listed: read(rows, "source"))
     weights = [] if data.masses is None else [data.masses]
@@ -425,9 +468,13 @@ def estimate_clustering_stability(
     last = algorithm[-1] if hasattr(algorithm, "steps") else algorithm
     k = getattr(last, "n_clusters" if is_estimator(last) else "k", None)
     if data.is_data and 2 * n > (m := size(data.fixed)) and not replace:
-        raise ValueError(f"n={n} needs {2 * n} rows, but source has {m}. Take n up to {m // 2}, or pass replace=True.")
+        raise ValueError(
+            f"n={n} needs {2 * n} rows, but source has {m}. Take n up to {m // 2}, or pass replace=True."
+        )
     if data.is_data and k and k > min(n, m := len(set(map(tuple, as_table(data.fixed, "source"))))):
-        raise ValueError(f"k={k} is too many clusters for n={n} and a source of {m} distinct rows. Take a smaller k.")
+        raise ValueError(
+            f"k={k} is too many clusters for n={n} and a source of {m} distinct rows. Take a smaller k."
+        )
     # On m drawn points, one pair in m is a point with itself and cannot disagree.
     scale = tests / (tests - 1) if data.fixed is None and distance is hamming_distance else 1
 
@@ -438,11 +485,16 @@ def estimate_clustering_stability(
             rows = rng.choice(size(pool), 2 * n, replace=replace or not data.is_data, p=data.masses)
         a, b = (fit(take(pool, half), rng)(take(pool, points)) for half in (rows[:n], rows[n:]))
         if not is_loss(value := call("distance", distance, a, b, *weights), 1):
-            raise ValueError(f"distance must return a number from 0 to 1, but gave {brief(value)}. Rescale it.")
+            raise ValueError(
+                f"distance must return a number from 0 to 1, but gave {brief(value)}. Rescale it."
+            )
         return scale * value
 
     distances = run_trials(trial, trials, rng, n_jobs, "Trials")
     farthest = 1 - 1 / max(k, 2) if k and distance in (hamming_distance, matching_distance) else 1
-    stab, interval = float(distances.mean()), mean_interval(distances, 0, max(scale * farthest, distances.max()))
+    stab, interval = (
+        float(distances.mean()),
+        mean_interval(distances, 0, max(scale * farthest, distances.max())),
+    )
     title = _title("clustering stability", n, distances)
     return ClusteringEstimate(title, {"stab": _show(stab, interval)}, n, distances, stab, interval)

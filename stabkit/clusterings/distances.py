@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .checks import brief
-from .sources import as_points
-
-__all__ = ["hamming_distance", "matching_distance"]
+from stabkit._checks.arguments import brief
+from stabkit._checks.data import as_points
 
 
 def numbered(labels: Any, name: str = "labels") -> tuple[int, ...]:
@@ -21,30 +19,42 @@ def numbered(labels: Any, name: str = "labels") -> tuple[int, ...]:
     numbers: dict[Any, int] = {}
     with suppress(TypeError, ValueError):  # not one column, or not hashable
         column = np.asarray(labels) if hasattr(labels, "__array__") else np.fromiter(labels, object)
-        codes = tuple(numbers.setdefault(x, len(numbers)) for x in column.reshape(len(column)).tolist())
-        if numbers and not isinstance(labels, dict | set) and all(x == x for x in numbers):  # NaN is not NaN
+        codes = tuple(
+            numbers.setdefault(x, len(numbers)) for x in column.reshape(len(column)).tolist()
+        )
+        if (
+            numbers and not isinstance(labels, dict | set) and all(x == x for x in numbers)
+        ):  # NaN is not NaN
             return codes
-    raise ValueError(f"{name} must be one label per point, such as [0, 0, 1], with none missing, not {brief(labels)}.")
+    raise ValueError(
+        f"{name} must be one label per point, such as [0, 0, 1], with none missing, not {brief(labels)}."
+    )
 
 
 def read_weights(name: str, weights: Any, size: int) -> np.ndarray:
     """Check that there are ``size`` weights. Scale them by a power of two, which is exact, to keep sums in range."""
     w = as_points(weights, name)
     if w.shape != (size, 1) or w.min() < 0 or not w.any():
-        raise ValueError(f"{name} must be {size} numbers, one a point, none negative, not all 0, not {brief(weights)}.")
+        raise ValueError(
+            f"{name} must be {size} numbers, one a point, none negative, not all 0, not {brief(weights)}."
+        )
     return np.ldexp(w[:, 0], -np.frexp(w.max())[1])
 
 
 def _codes(c: Any, name: str) -> np.ndarray:
     """The labels ``c`` as small whole numbers. Those of a clustering algorithm usually are already."""
     ready = isinstance(c, np.ndarray) and c.dtype.kind == "i" and c.ndim == 1 and c.size
-    return np.array(c if ready and 0 <= c.min() <= c.max() < len(c) else numbered(c, name), dtype=np.int64)
+    return np.array(
+        c if ready and 0 <= c.min() <= c.max() < len(c) else numbered(c, name), dtype=np.int64
+    )
 
 
 def _read(a: Any, b: Any, weights: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     a, b = _codes(a, "a"), _codes(b, "b")
     if len(a) != len(b):
-        raise ValueError(f"a has {len(a)} labels and b has {len(b)}. Apply both clusterings to the same points.")
+        raise ValueError(
+            f"a has {len(a)} labels and b has {len(b)}. Apply both clusterings to the same points."
+        )
     return a, b, np.ones(len(a)) if weights is None else read_weights("weights", weights, len(a))
 
 
@@ -73,7 +83,9 @@ def hamming_distance(a: Any, b: Any, weights: Any = None) -> float:
     """
     a, b, w = _read(a, b, weights)
     # Given the first point, these are the weights of the second points that go with it in a, in b and in both.
-    in_a, in_b, in_both = (np.bincount(c, w)[c] for c in (a, b, _codes(a * (b.max() + 1) + b, "a and b")))
+    in_a, in_b, in_both = (
+        np.bincount(c, w)[c] for c in (a, b, _codes(a * (b.max() + 1) + b, "a and b"))
+    )
     return float(w.dot((in_a - in_both) + (in_b - in_both)) / w.sum() ** 2)
 
 
@@ -101,7 +113,9 @@ def matching_distance(a: Any, b: Any, weights: Any = None) -> float:
     0.0
     """
     a, b, w = _read(a, b, weights)
-    table = sparse.csr_matrix((w, (a, b)))  # the weight that each part of a shares with each part of b
+    table = sparse.csr_matrix(
+        (w, (a, b))
+    )  # the weight that each part of a shares with each part of b
     # Give every part a stand-in, so that it is free to stay unpaired. The graph stays as sparse as the table.
     links, (for_a, for_b) = table > 0, map(sparse.identity, table.shape)
     graph = sparse.bmat([[table + links, for_a], [for_b, links.T]], "csr")

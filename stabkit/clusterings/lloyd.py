@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from .checks import Rng, generator, whole_number
-from .sources import as_points
-
-__all__ = ["Clustering", "kmeans"]
+from stabkit._checks.arguments import Rng, generator, whole_number
+from stabkit._checks.data import as_points
 
 #: Two risks or squared distances tie if they are within this relative tolerance.
 TIE = 1e-9
@@ -24,7 +22,9 @@ def tolerance(points: np.ndarray) -> float:
 def nearest(squared_distances: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """Mark the smallest entries along the last axis, ties included. A point does not tie merely by being far away."""
     least = squared_distances.min(axis=-1, keepdims=True)
-    return squared_distances <= least + tolerance(centres) * np.minimum(least, np.ptp(centres, axis=0).max() ** 2)
+    return squared_distances <= least + tolerance(centres) * np.minimum(
+        least, np.ptp(centres, axis=0).max() ** 2
+    )
 
 
 @dataclass(eq=False)
@@ -73,13 +73,17 @@ class Clustering:
     def __call__(self, points: Any) -> np.ndarray:
         points, d = as_points(points, "points"), self.centres.shape[1]
         if points.shape[1] != d:
-            raise ValueError(f"points has shape {points.shape}, but must have a row for each point and {d} columns.")
+            raise ValueError(
+                f"points has shape {points.shape}, but must have a row for each point and {d} columns."
+            )
         squares = cdist(points, self.centres, "sqeuclidean")
         labels = self.parts[squares.argmin(axis=1)]
         if self.seed is not None:
             near = nearest(squares, self.centres)
             for j in np.flatnonzero(near.sum(axis=1) > 1):
-                coin = np.random.default_rng([self.seed, *(points[j] + 0.0).tobytes()])  # -0.0 + 0.0 is 0.0
+                coin = np.random.default_rng(
+                    [self.seed, *(points[j] + 0.0).tobytes()]
+                )  # -0.0 + 0.0 is 0.0
                 labels[j] = coin.choice(np.unique(self.parts[near[j]]))
         return labels
 
@@ -95,10 +99,17 @@ class Lloyd:
         points, rng = as_points(sample, "sample"), generator(rng)
         n, k = len(points), min(self.k, len(points))
         x = points - (origin := np.ones(n).dot(points) / n)
-        z, together = x.T / (np.sqrt(np.vdot(x, x) / n) or 1), 1 + 2**18 // (k * n)  # so many runs fit in the cache
+        z, together = (
+            x.T / (np.sqrt(np.vdot(x, x) / n) or 1),
+            1 + 2**18 // (k * n),
+        )  # so many runs fit in the cache
         groups = [min(together, self.restarts - done) for done in range(0, self.restarts, together)]
-        data = np.array([*z, np.ones(n), np.einsum("ij,ij->j", z, z)])  # each column is (z, 1, |z|²)
-        _, member = min((_descend(data, _starts(data, k, runs, rng)) for runs in groups), key=lambda run: run[0])
+        data = np.array(
+            [*z, np.ones(n), np.einsum("ij,ij->j", z, z)]
+        )  # each column is (z, 1, |z|²)
+        _, member = min(
+            (_descend(data, _starts(data, k, runs, rng)) for runs in groups), key=lambda run: run[0]
+        )
         sizes = member.sum(axis=1)
         centres = origin + member[sizes > 0].dot(x) / sizes[sizes > 0, None]
         return Clustering(centres[centres[:, 0].argsort()])
@@ -111,11 +122,15 @@ def _starts(data: np.ndarray, k: int, runs: int, rng: np.random.Generator) -> np
     that lowers the risk most.
     """
     n, run, ones = data.shape[1], np.arange(runs), data[-2]
-    mirror = np.concatenate([-2 * data[:-2], data[:-3:-1]]).T  # (−2c, |c|², 1) · (x, 1, |x|²) = |c − x|²
+    mirror = np.concatenate(
+        [-2 * data[:-2], data[:-3:-1]]
+    ).T  # (−2c, |c|², 1) · (x, 1, |x|²) = |c − x|²
     uniforms = rng.random((k, 2 + int(np.log(k)), runs))
     chosen = (uniforms[:, 0] * n).astype(int)
     gaps = np.maximum(mirror[chosen[0]].dot(data), 1e-30)  # rounding can make one negative
-    for j, u in enumerate(uniforms[1:] + run, 1):  # the chances of run r are laid end to end, from r to r + 1
+    for j, u in enumerate(
+        uniforms[1:] + run, 1
+    ):  # the chances of run r are laid end to end, from r to r + 1
         drawn = (gaps / gaps.dot(ones)[:, None]).cumsum().searchsorted(u) % n
         new = mirror[drawn.ravel()].dot(data).reshape(-1, runs, n)
         best = (np.minimum(new, gaps, out=new) @ ones).argmin(axis=0)
@@ -132,14 +147,20 @@ def _descend(data: np.ndarray, starts: np.ndarray) -> tuple[float, np.ndarray]:
     centres, half = rows[starts.ravel()], np.array([-0.5] * (len(data) - 2) + [0])
     best, before = (np.inf, data), np.inf
     for step in range(300):
-        centres[:, -1] = (centres * centres).dot(half)  # the nearest centre has the largest c · x − |c|²/2
+        centres[:, -1] = (centres * centres).dot(
+            half
+        )  # the nearest centre has the largest c · x − |c|²/2
         scores = centres.dot(columns).reshape(k, -1)
         member = scores == np.maximum.reduce(scores)
-        if np.count_nonzero(member) > member.shape[1]:  # a point with two nearest centres joins the first
+        if (
+            np.count_nonzero(member) > member.shape[1]
+        ):  # a point with two nearest centres joins the first
             member[1:] &= ~np.logical_or.accumulate(member)[:-1]
         sums = member.reshape(-1, n).astype(float).dot(rows)
         centres = sums / np.maximum(sums[:, -1:], 1)
-        if step % 2:  # at every second step, keep the best run so far and drop those that have stopped improving
+        if (
+            step % 2
+        ):  # at every second step, keep the best run so far and drop those that have stopped improving
             risks = 1 + 2 / n * np.add.reduce((sums * centres).dot(half).reshape(k, -1))
             if risks[run := risks.argmin()] < best[0]:
                 best = risks[run], member[:, run * n : (run + 1) * n]

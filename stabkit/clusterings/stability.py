@@ -10,17 +10,16 @@ from typing import Any
 import numpy as np
 from scipy import spatial, special
 
-from .adapters import checked
-from .checks import brief, function, whole_number
-from .distances import hamming_distance, numbered
-from .distributions import Finite, count_vectors
-from .learners import Randomized, Seeded, call, is_loss
-from .lloyd import TIE, nearest, tolerance
-from .optima import RiskMinimizer, atoms, kmeans_risk, partitions, winners
-from .results import Result, number, progress
-from .sources import as_points
-
-__all__ = ["ClusteringStability", "clustering_stability", "is_symmetry"]
+from stabkit._checks.arguments import brief, function, whole_number
+from stabkit._checks.data import as_points
+from stabkit._checks.labels import checked
+from stabkit._checks.returns import call, is_loss
+from stabkit._display import Result, number, progress
+from stabkit.clusterings.distances import hamming_distance, numbered
+from stabkit.clusterings.lloyd import TIE, nearest, tolerance
+from stabkit.clusterings.optima import RiskMinimizer, atoms, kmeans_risk, partitions, winners
+from stabkit.distributions import Finite, count_vectors
+from stabkit.learners.randomized import Randomized, Seeded
 
 Law = dict[tuple[int, ...], float]
 ESTIMATE = "sk.estimate_clustering_stability"
@@ -59,7 +58,9 @@ class ClusteringStability(Result):
     n: int
 
 
-def clustering_stability(algorithm: Any, P: Finite, n: int, distance: Any = hamming_distance) -> ClusteringStability:
+def clustering_stability(
+    algorithm: Any, P: Finite, n: int, distance: Any = hamming_distance
+) -> ClusteringStability:
     """stab(A, P, n): the expected distance between the algorithm's outputs on two independent samples of size n.
 
     The algorithm ignores the order of its sample, so it is run once for each way to share n observations among the
@@ -106,58 +107,114 @@ def clustering_stability(algorithm: Any, P: Finite, n: int, distance: Any = hamm
     (points, masses), n = atoms(P), whole_number("n", n)
     function("distance", distance, "a", "b", "weights")
     if not isinstance(algorithm, RiskMinimizer | Randomized | Seeded):
-        if hasattr(algorithm, "fit") or (callable(algorithm) and "rng" in inspect.signature(algorithm).parameters):
-            raise TypeError(f"algorithm is {brief(algorithm)}, which may draw random numbers. {IF_RANDOM}")
+        if hasattr(algorithm, "fit") or (
+            callable(algorithm) and "rng" in inspect.signature(algorithm).parameters
+        ):
+            raise TypeError(
+                f"algorithm is {brief(algorithm)}, which may draw random numbers. {IF_RANDOM}"
+            )
         function("algorithm", algorithm, "sample")
-    add, batches = _add_optima if isinstance(algorithm, RiskMinimizer) else _add_outputs, _samples(algorithm, n, points)
+    add, batches = (
+        _add_optima if isinstance(algorithm, RiskMinimizer) else _add_outputs,
+        _samples(algorithm, n, points),
+    )
     found: Law = defaultdict(float)
     for seen, counts in progress(batches, len(batches), "Clustering samples"):
-        logs = special.gammaln(n + 1) - special.gammaln(counts + 1).sum(axis=1) + counts @ np.log(masses[seen])
-        add(found, algorithm, points, seen, counts, np.exp(logs))  # the chances of the counts are multinomial
+        logs = (
+            special.gammaln(n + 1)
+            - special.gammaln(counts + 1).sum(axis=1)
+            + counts @ np.log(masses[seen])
+        )
+        add(
+            found, algorithm, points, seen, counts, np.exp(logs)
+        )  # the chances of the counts are multinomial
     total = math.fsum(found.values())
-    law = {c: float(found[c] / total) for c in sorted(found, key=lambda c: (-float(f"{found[c]:.9g}"), c)) if found[c]}
+    law = {
+        c: float(found[c] / total)
+        for c in sorted(found, key=lambda c: (-float(f"{found[c]:.9g}"), c))
+        if found[c]
+    }
     stab = _expected_distance(law, masses, distance)
     shown = {"stab": number(stab), "outputs": f"{len(law)} in all, likeliest first"}
     shown |= {f"output {brief(c)}": f"probability {number(p)}" for c, p in list(law.items())[:4]}
-    return ClusteringStability(f"Clustering stability at n = {n}, exact (0 is perfectly stable)", shown, stab, law, n)
+    return ClusteringStability(
+        f"Clustering stability at n = {n}, exact (0 is perfectly stable)", shown, stab, law, n
+    )
 
 
 def _samples(A: Any, n: int, points: np.ndarray) -> list[tuple[list[int], np.ndarray]]:
     """Every sample up to order, in batches: the atoms that were seen, and rows of how often each was."""
     m, sizes = len(points), range(1, min(n, len(points)) + 1)
     digits = sum(math.log10(n + j) - math.log10(j) for j in range(1, m))  # of the number of samples
-    cost = (100 + points.size + min(n, 10**6) / 10) * (len(A.seeds.masses) if isinstance(A, Seeded) else 1)
-    if isinstance(A, RiskMinimizer) and digits < 7:  # the cost is a guess at the microseconds that one sample takes
+    cost = (100 + points.size + min(n, 10**6) / 10) * (
+        len(A.seeds.masses) if isinstance(A, Seeded) else 1
+    )
+    if (
+        isinstance(A, RiskMinimizer) and digits < 7
+    ):  # the cost is a guess at the microseconds that one sample takes
         tried = len(partitions(min(n, m), A.k, A.risk is kmeans_risk))
-        cost = 6 + (tried * A.k + points.size) * m / 100 + (0 if A.risk is kmeans_risk else 30 * tried)
-    if n > 10**6 or m > 3000 or digits > math.log10(6e7 / cost) or sum(math.comb(m, size) for size in sizes) > 10**5:
-        raise ValueError(f"n={n} on {m} atoms is too large: about 10^{digits:.0f} samples. Lower n, or use {ESTIMATE}.")
+        cost = (
+            6 + (tried * A.k + points.size) * m / 100 + (0 if A.risk is kmeans_risk else 30 * tried)
+        )
+    if (
+        n > 10**6
+        or m > 3000
+        or digits > math.log10(6e7 / cost)
+        or sum(math.comb(m, size) for size in sizes) > 10**5
+    ):
+        raise ValueError(
+            f"n={n} on {m} atoms is too large: about 10^{digits:.0f} samples. Lower n, or use {ESTIMATE}."
+        )
     rows = {size: count_vectors(n - size, size) + 1 for size in sizes}
-    pieces = {size: np.array_split(rows[size], math.ceil(len(rows[size]) * min(1, cost / 2e4))) for size in sizes}
-    return [(list(seen), piece) for size in sizes for seen in combinations(range(m), size) for piece in pieces[size]]
+    pieces = {
+        size: np.array_split(rows[size], math.ceil(len(rows[size]) * min(1, cost / 2e4)))
+        for size in sizes
+    }
+    return [
+        (list(seen), piece)
+        for size in sizes
+        for seen in combinations(range(m), size)
+        for piece in pieces[size]
+    ]
 
 
-def _add_outputs(found: Law, A: Any, points: np.ndarray, seen: list[int], counts: np.ndarray, chances: Any) -> None:
+def _add_outputs(
+    found: Law, A: Any, points: np.ndarray, seen: list[int], counts: np.ndarray, chances: Any
+) -> None:
     """Run any algorithm on a batch. Each sample is run again in other orders, a likely one many times, as a check."""
     rng = np.random.default_rng(0)
     for row, chance in zip(counts, chances):
         sample = np.repeat(points[seen], row, axis=0)
-        law, *repeats = (_law(A, rng.permutation(sample), points) for _ in range(2 + int(50 * chance)))
-        if any(abs(law[labels] - again[labels]) > 1e-9 for again in repeats for labels in {*law, *again}):
+        law, *repeats = (
+            _law(A, rng.permutation(sample), points) for _ in range(2 + int(50 * chance))
+        )
+        if any(
+            abs(law[labels] - again[labels]) > 1e-9
+            for again in repeats
+            for labels in {*law, *again}
+        ):
             why = f"If the order of the rows sways it, make it sort them. Otherwise it is random. {IF_RANDOM}"
-            raise ValueError(f"algorithm gave two different clusterings for the sample {brief(sample.tolist())}. {why}")
+            raise ValueError(
+                f"algorithm gave two different clusterings for the sample {brief(sample.tolist())}. {why}"
+            )
         found.update({labels: found[labels] + chance * p for labels, p in law.items()})
 
 
 def _law(A: Any, sample: np.ndarray, points: np.ndarray) -> Law:
     """The law of the labels that the algorithm, run on one sample, gives to ``points``."""
     law: Law = defaultdict(float)
-    for C, p in A.outputs(sample) if isinstance(A, Randomized | Seeded) else [(call("algorithm", A, sample), 1)]:
+    for C, p in (
+        A.outputs(sample)
+        if isinstance(A, Randomized | Seeded)
+        else [(call("algorithm", A, sample), 1)]
+    ):
         law[numbered(checked(C)(points.copy()), "the output of algorithm's clustering")] += float(p)
     return law
 
 
-def _add_optima(found: Law, A: Any, points: np.ndarray, seen: list[int], counts: np.ndarray, chances: Any) -> None:
+def _add_optima(
+    found: Law, A: Any, points: np.ndarray, seen: list[int], counts: np.ndarray, chances: Any
+) -> None:
     """Run a risk minimizer on a whole batch at once, splitting every tie evenly."""
     optimal, tied = winners(points[seen], counts.T / counts[0].sum(), A.k, A.risk)
     shares, x = chances / tied.sum(axis=0), points - points[0]
@@ -167,27 +224,39 @@ def _add_optima(found: Law, A: Any, points: np.ndarray, seen: list[int], counts:
             continue
         # The other atoms go with the nearest centre: the mean of a part or, for other risks, an atom that was seen.
         parts = np.unique(labels) if A.risk is kmeans_risk else labels
-        w = counts[won, None] * (labels == parts[:, None] if A.risk is kmeans_risk else np.eye(len(seen)))
+        w = counts[won, None] * (
+            labels == parts[:, None] if A.risk is kmeans_risk else np.eye(len(seen))
+        )
         centres = w @ x[seen] / w.sum(axis=2, keepdims=True)
-        near = nearest(((x[:, None] - centres[:, None]) ** 2).sum(axis=3), points)  # by sample, atom and centre
+        near = nearest(
+            ((x[:, None] - centres[:, None]) ** 2).sum(axis=3), points
+        )  # by sample, atom and centre
         patterns, which = np.unique(near, axis=0, return_inverse=True)
         for pattern, share in zip(patterns, np.bincount(which.ravel(), shares[won])):
             choices = [set(parts[row].tolist()) for row in pattern]
             if (ways := math.prod(map(len, choices))) > 2**12:
-                raise ValueError(f"P has too many atoms midway between centres to list every tie. Use {ESTIMATE}.")
+                raise ValueError(
+                    f"P has too many atoms midway between centres to list every tie. Use {ESTIMATE}."
+                )
             for choice in product(*choices):
                 found[numbered(choice)] += share / ways
 
 
 def _expected_distance(law: Law, masses: np.ndarray, distance: Any) -> float:
     """The expected distance between two independent draws from ``law``."""
-    if distance is hamming_distance:  # two points are together in just one draw with chance 2 Pr(together) Pr(apart)
-        together, apart = (sum(p * test.outer(c, c) for c, p in law.items()) for test in (np.equal, np.not_equal))
+    if (
+        distance is hamming_distance
+    ):  # two points are together in just one draw with chance 2 Pr(together) Pr(apart)
+        together, apart = (
+            sum(p * test.outer(c, c) for c, p in law.items()) for test in (np.equal, np.not_equal)
+        )
         return float(2 * masses @ (together * apart) @ masses)
     total = 0.0
     for a, b in progress(combinations(law, 2), math.comb(len(law), 2), "Comparing outputs"):
         if not is_loss(d := call("distance", distance, np.array(a), np.array(b), masses), 1):
-            raise ValueError(f"distance gave {brief(d)} for {a} and {b}, but must return a number from 0 to 1.")
+            raise ValueError(
+                f"distance gave {brief(d)} for {a} and {b}, but must return a number from 0 to 1."
+            )
         total += 2 * law[a] * law[b] * d
     return float(total)
 
@@ -220,9 +289,17 @@ def is_symmetry(g: Callable[[Any], Any], P: Finite) -> bool:
     function("g", g, "point")
     images = as_points([call("g", g, x) for x in P.support.outcomes], "the output of g")
     if images.shape != points.shape:
-        raise ValueError(f"g must return a point with {points.shape[1]} coordinates, not {brief(images[0].tolist())}.")
+        raise ValueError(
+            f"g must return a point with {points.shape[1]} coordinates, not {brief(images[0].tolist())}."
+        )
     slack = tolerance(points) * (np.ptp(points, axis=0).max() or 1 + np.abs(points).max())
     misses, to = spatial.KDTree(points).query(images)
-    permutes = misses.max() <= slack and len(set(to)) == len(points) and np.allclose(masses[to], masses, TIE, 0)
+    permutes = (
+        misses.max() <= slack
+        and len(set(to)) == len(points)
+        and np.allclose(masses[to], masses, TIE, 0)
+    )
     distances = (np.linalg.norm([points - x, images - y], axis=2) for x, y in zip(points, images))
-    return bool(permutes) and all(np.allclose(before, after, 0, slack) for before, after in distances)
+    return bool(permutes) and all(
+        np.allclose(before, after, 0, slack) for before, after in distances
+    )

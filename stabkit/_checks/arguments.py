@@ -27,7 +27,12 @@ def is_number(value: Any) -> bool:
 
 def whole_number(name: str, value: Any, minimum: int = 1) -> int:
     """Return ``value`` as an int, provided that it is a whole number and at least ``minimum``."""
-    if not is_number(value) or isinstance(value, bool | np.bool_) or value != int(value) or value < minimum:
+    if (
+        not is_number(value)
+        or isinstance(value, bool | np.bool_)
+        or value != int(value)
+        or value < minimum
+    ):
         error = ValueError if isinstance(value, Real) else TypeError
         raise error(f"{name} must be a whole number, {minimum} or more, but is {brief(value)}.")
     return int(value)
@@ -36,7 +41,9 @@ def whole_number(name: str, value: Any, minimum: int = 1) -> int:
 def one_of(name: str, value: Any, options: Sequence[str]) -> str:
     """Return ``value``, provided that it is among ``options``."""
     if not isinstance(value, str) or value not in options:
-        raise ValueError(f"{name} is {brief(value)}, but must be one of {', '.join(map(repr, options))}.")
+        raise ValueError(
+            f"{name} is {brief(value)}, but must be one of {', '.join(map(repr, options))}."
+        )
     return value
 
 
@@ -47,8 +54,13 @@ def function(name: str, value: Any, *parameters: str) -> None:
     except ValueError:  # a built-in such as max, which does not reveal its signature
         pass
     except TypeError:
-        wanted, found = f"a function {name}({', '.join(parameters)})", getattr(value, "__name__", None) or brief(value)
-        raise TypeError(f"{name} must be {wanted}, but is {found}. Check it, and the order of the arguments.") from None
+        wanted, found = (
+            f"a function {name}({', '.join(parameters)})",
+            getattr(value, "__name__", None) or brief(value),
+        )
+        raise TypeError(
+            f"{name} must be {wanted}, but is {found}. Check it, and the order of the arguments."
+        ) from None
 
 
 def generator(rng: Rng) -> np.random.Generator:
@@ -56,4 +68,6 @@ def generator(rng: Rng) -> np.random.Generator:
     try:
         return np.random.default_rng(rng)
     except (TypeError, ValueError):
-        raise ValueError(f"rng must be a whole number, 0 or more, a NumPy Generator or None, but is {rng!r}.") from None
+        raise ValueError(
+            f"rng must be a whole number, 0 or more, a NumPy Generator or None, but is {rng!r}."
+        ) from None

@@ -9,16 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from .checks import brief
-from .couplings import COMPARISONS, change, on_one_seed, read_comparison
-from .distributions import Finite, read_outcomes
-from .learners import Learner, Loss, Sample, Seeded
-from .results import Result, number
-from .samples import Samples, Weights
-from .tables import Table
-
-__all__ = ["GeneralizationGap", "HypothesisStability", "UniformStability", "Witness"]
-__all__ += ["generalization_gap", "hypothesis_stability", "uniform_stability"]
+from stabkit._checks.arguments import brief
+from stabkit._display import Result, number
+from stabkit.definitions.learners import Loss, Sample
+from stabkit.distributions import Finite, read_outcomes
+from stabkit.learners._engine.couplings import COMPARISONS, change, on_one_seed, read_comparison
+from stabkit.learners._engine.samples import Samples, Weights
+from stabkit.learners._engine.tables import Table
+from stabkit.learners.randomized import Learner, Seeded
 
 
 @dataclass(frozen=True)
@@ -186,19 +184,31 @@ def uniform_stability(
       test point  0
     """
     comparison = read_comparison(learner, comparison, COMPARISONS)
-    samples = Samples(space.outcomes if isinstance(space, Finite) else read_outcomes("space", space), n, symmetric)
+    samples = Samples(
+        space.outcomes if isinstance(space, Finite) else read_outcomes("space", space), n, symmetric
+    )
     table = Table(learner, loss, samples, bound, comparison == "independent")
     largest, place = 0, (0, 0, 0, 0, 0)
-    for i, rests, a, others, s, t in table.samples.neighbours(table.width, itself=table.independent):
+    for i, rests, a, others, s, t in table.samples.neighbours(
+        table.width, itself=table.independent
+    ):
         changes = change(table, s, t, comparison)
         r, b, z = map(int, np.unravel_index(changes.argmax(), changes.shape))
         if changes.item(r, b, z) > largest:
             largest, place = changes.item(r, b, z), (i, rests.start + r, a, others.start + b, z)
     beta = Fraction(largest) / (table.unit * table.certain**2)
     w, exact = _witness(table, comparison, *place), beta if table.exact else None
-    title = f"Uniform stability, n = {samples.n}" + (f", {comparison} comparison" if comparison else "")
-    shown = {"β": number(float(beta), exact), "sample": brief(w.sample), "neighbour": brief(w.neighbor)}
-    shown |= {"test point": brief(w.point)} | ({"seed": brief(w.seed)} if comparison == "pathwise" else {})
+    title = f"Uniform stability, n = {samples.n}" + (
+        f", {comparison} comparison" if comparison else ""
+    )
+    shown = {
+        "β": number(float(beta), exact),
+        "sample": brief(w.sample),
+        "neighbour": brief(w.neighbor),
+    }
+    shown |= {"test point": brief(w.point)} | (
+        {"seed": brief(w.seed)} if comparison == "pathwise" else {}
+    )
     return UniformStability(title, shown, float(beta), exact, w, samples.n, comparison)
 
 
@@ -234,23 +244,39 @@ def hypothesis_stability(
       η₁ by index  0.32, 0, 0, 0, 0
     """
     comparison = read_comparison(learner, comparison, ("shared", "independent"))
-    table, point, rest = _weighted_table(learner, loss, P, n, bound, symmetric, comparison == "independent")
+    table, point, rest = _weighted_table(
+        learner, loss, P, n, bound, symmetric, comparison == "independent"
+    )
     sums = {power: [Fraction(0) for _ in table.samples.indices] for power in (1, 2)}
-    for i, rests, a, others, s, t in table.samples.neighbours(table.width, itself=table.independent):
+    for i, rests, a, others, s, t in table.samples.neighbours(
+        table.width, itself=table.independent
+    ):
         for power in (1, 2):
             by_pair = point.sum(change(table, s, t, comparison, power))
-            both_ways = 1 + (np.arange(table.samples.m)[others] != a)  # the pair (a, b) stands for (b, a) too
-            sums[power][i] += rest.sum(point.sum(by_pair * both_ways, others), rests) * Fraction(point.parts.item(a))
+            both_ways = 1 + (
+                np.arange(table.samples.m)[others] != a
+            )  # the pair (a, b) stands for (b, a) too
+            sums[power][i] += rest.sum(point.sum(by_pair * both_ways, others), rests) * Fraction(
+                point.parts.item(a)
+            )
     scale = rest.total * point.total**3 * table.certain**2
-    first, second = ([total / (scale * table.unit**power) for total in sums[power]] for power in (1, 2))
+    first, second = (
+        [total / (scale * table.unit**power) for total in sums[power]] for power in (1, 2)
+    )
     n, copies = table.samples.n, table.samples.n // len(first)
     eta1, eta2 = tuple(map(float, first)) * copies, tuple(map(math.sqrt, second)) * copies
     exact1, exact2 = (max(first), max(second)) if table.exact and P.exact else (None, None)
     title = f"Hypothesis stability, n = {n}" + (f", {comparison} seeds" if comparison else "")
-    listed = ", ".join(map(number, eta1[:8])) + ", …" * (n > 8) if len(set(eta1)) > 1 else "the same at each"
+    listed = (
+        ", ".join(map(number, eta1[:8])) + ", …" * (n > 8)
+        if len(set(eta1)) > 1
+        else "the same at each"
+    )
     shown = {"η₁": number(max(eta1), exact1), "η₂²": number(max(eta2) ** 2, exact2)}
     shown |= {"η₂": number(max(eta2)), "η₁ by index": listed}
-    return HypothesisStability(title, shown, max(eta1), max(eta2), eta1, eta2, exact1, exact2, n, comparison)
+    return HypothesisStability(
+        title, shown, max(eta1), max(eta2), eta1, eta2, exact1, exact2, n, comparison
+    )
 
 
 def generalization_gap(
@@ -278,27 +304,47 @@ def generalization_gap(
     samples, scale = table.samples, rest.total * point.total * table.unit * table.certain
     true = rest.sum(point.sum(point.sum(table.means)[samples.filled(0)])) / (scale * point.total)
     at_own_point = (table.means[samples.filled(i), np.arange(samples.m)] for i in samples.indices)
-    training = sum(rest.sum(point.sum(losses)) / scale for losses in at_own_point) / len(samples.indices)
+    training = sum(rest.sum(point.sum(losses)) / scale for losses in at_own_point) / len(
+        samples.indices
+    )
     gap, exact = float(true - training), true - training if table.exact and P.exact else None
     title = f"Expected generalization gap, n = {samples.n}"
-    shown = {"gap": number(gap, exact), "true risk": number(true), "training risk": number(training)}
+    shown = {
+        "gap": number(gap, exact),
+        "true risk": number(true),
+        "training risk": number(training),
+    }
     return GeneralizationGap(title, shown, gap, exact, float(true), float(training), samples.n)
 
 
 def _weighted_table(
-    learner: Learner, loss: Loss, P: Finite, n: int, bound: float, symmetric: bool, independent: bool = False
+    learner: Learner,
+    loss: Loss,
+    P: Finite,
+    n: int,
+    bound: float,
+    symmetric: bool,
+    independent: bool = False,
 ) -> tuple[Table, Weights, Weights]:
     """The table of losses on P's support, with the probabilities of the points and of the rests."""
     if not isinstance(P, Finite):
         way_out = "The order is learner, loss, P, n. For data or a continuous P, use estimate_hypothesis_stability."
-        raise TypeError(f"P must be a Finite such as sk.bernoulli(0.2), but is {brief(P)}. {way_out}")
+        raise TypeError(
+            f"P must be a Finite such as sk.bernoulli(0.2), but is {brief(P)}. {way_out}"
+        )
     samples = Samples((P := P.support).outcomes, n, symmetric)
     samples.refuse_if_large(mass_bits=math.log2(math.lcm(*(mass.denominator for mass in P.masses))))
     table = Table(learner, loss, samples, bound, independent)
-    return table, Weights(P, 1, False, table.exact), Weights(P, samples.n - 1, symmetric, table.exact)
+    return (
+        table,
+        Weights(P, 1, False, table.exact),
+        Weights(P, samples.n - 1, symmetric, table.exact),
+    )
 
 
-def _witness(table: Table, comparison: str | None, i: int, rest: int, a: int, b: int, z: int) -> Witness:
+def _witness(
+    table: Table, comparison: str | None, i: int, rest: int, a: int, b: int, z: int
+) -> Witness:
     """Spell out the place that has points a and b at index i of the given rest, and test point z."""
     samples, seed = table.samples, None
     others = next(itertools.islice(samples.of_size(samples.n - 1), rest, None))

@@ -1,0 +1,1 @@
+"""Checks of arguments, of data, and of what a user's function returns."""

@@ -1,0 +1,1 @@
+"""Other people's objects: sources of data, tables and scikit-learn estimators."""

@@ -1,0 +1,1 @@
+"""How the results of Part II are computed quickly."""

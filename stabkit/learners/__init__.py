@@ -1,0 +1,24 @@
+"""Part I: the stability of learners, computed exactly on a finite space."""
+
+from stabkit.learners.randomized import Randomized, Seeded
+from stabkit.learners.stability import (
+    GeneralizationGap,
+    HypothesisStability,
+    UniformStability,
+    Witness,
+    generalization_gap,
+    hypothesis_stability,
+    uniform_stability,
+)
+
+__all__ = [
+    "Randomized",
+    "Seeded",
+    "uniform_stability",
+    "UniformStability",
+    "Witness",
+    "hypothesis_stability",
+    "HypothesisStability",
+    "generalization_gap",
+    "GeneralizationGap",
+]

@@ -1,0 +1,1 @@
+"""How the exact results of Part I are computed quickly."""
