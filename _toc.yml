@@ -25,7 +25,10 @@ parts:
       - file: chapters/recipes
   - caption: At the back
     chapters:
+      - file: chapters/playground
       - file: chapters/assignments
+      - file: chapters/proofs
+      - file: chapters/definitions
       - file: chapters/reference
       - file: chapters/notation
       - file: chapters/sources

@@ -5,6 +5,6 @@ from sphinx.util.typing import ExtensionMetadata
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
-    for part in ("boxes", "notebooks", "printing", "repository", "text"):
+    for part in ("boxes", "notebooks", "playground", "printing", "repository", "text"):
         app.setup_extension(f"{__name__}.{part}")
     return {"parallel_read_safe": True}
