@@ -1,5 +1,9 @@
 """Figures and sliders that work in JupyterLab, on a web page with no kernel, and in print.
 
+Every picture of a slider is drawn in advance and stored in the cell's output, with a script that
+steps through them. So a figure needs nothing from the kernel once its cell has run, and a saved
+notebook keeps it.
+
 This module needs the ``notebooks`` extra, so ``import stabkit`` leaves it out.
 """
 
@@ -7,7 +11,9 @@ import base64
 import io
 import itertools
 import json
+import math
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass
 from html import escape
 from importlib.resources import files
 from typing import Any
@@ -17,28 +23,30 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from stabkit._checks.arguments import brief
+from stabkit._checks.arguments import brief, is_number
 
 __all__ = ["figure", "show", "slider"]
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
-BLUE, ORANGE, GREEN, PURPLE, RED, GREY = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#CC79A7",
-    "#D55E00",
-    "#707070",
-)
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+PURPLE = "#CC79A7"
+RED = "#D55E00"
+GREY = "#707070"
+
+MAX_FRAMES = 2000  # some minutes of drawing, and tens of megabytes in the notebook
+_PNG_ADDRESS = "data:image/png;base64,"
 
 
 def figure(
     nrows: int = 1, ncols: int = 1, *, height: float = 3.6, **options: Any
 ) -> tuple[Figure, Any]:
-    """Make a figure and its axes, as ``pyplot.subplots`` does, and switch Matplotlib to the book's style.
+    """Make a figure and its axes, as ``pyplot.subplots`` does, in the book's style.
 
-    The figure is as wide as the page and ``height`` inches high. It appears only when passed to :func:`show` or
-    returned to :func:`slider`. Used from :ref:`ch-definitions` on.
+    The figure is as wide as the page and ``height`` inches high. It appears only when passed to
+    :func:`show` or returned to :func:`slider`. Matplotlib keeps the style for later figures. Used
+    from :ref:`ch-definitions` on.
 
     Examples
     --------
@@ -47,17 +55,12 @@ def figure(
     >>> fig.get_size_inches().tolist()
     [6.4, 3.0]
     """
-    matplotlib.rcParams.update(
-        {"font.size": 11.5, "figure.titlesize": 12.5, "legend.fontsize": 10.5}
-    )
-    matplotlib.rcParams.update(
-        {"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False}
-    )
-    matplotlib.rc(
-        "axes",
-        titlesize=12.5,
-        prop_cycle=f"cycler(color={[BLUE, ORANGE, GREEN, PURPLE, RED, GREY]})",
-    )
+    colours = [BLUE, ORANGE, GREEN, PURPLE, RED, GREY]
+    matplotlib.rc("font", size=11.5)
+    matplotlib.rc("figure", titlesize=12.5)
+    matplotlib.rc("legend", fontsize=10.5, frameon=False)
+    matplotlib.rc("axes", titlesize=12.5, prop_cycle=f"cycler(color={colours})")
+    matplotlib.rc("axes.spines", top=False, right=False)
     fig = Figure(figsize=(6.4, height), dpi=150, layout="constrained")
     return fig, fig.subplots(nrows, ncols, **options)
 
@@ -75,7 +78,7 @@ def show(fig: Figure, alt: str) -> None:
     >>> show(fig, alt="The bar for η₁ is a third as high as the bar for β.")  # doctest: +ELLIPSIS
     {...}
     """
-    slider(lambda: fig, alt)
+    _display(_frame(fig, alt), alt, controls="")
 
 
 def slider(
@@ -86,8 +89,9 @@ def slider(
 ) -> None:
     """Display ``draw(**setting)`` with one slider for each keyword.
 
-    Every setting is drawn in advance, so the sliders also move on a page that has no kernel. Each picture's alt text
-    ends with its titles, which lets nbval compare the numbers in them. Used from :ref:`ch-definitions` on.
+    Every setting is drawn in advance, so the sliders also move on a page that has no kernel. More
+    than 2,000 settings are refused. Each picture's alt text ends with its titles, which lets nbval
+    compare the numbers in them. Used from :ref:`ch-definitions` on.
 
     Parameters
     ----------
@@ -96,7 +100,8 @@ def slider(
     alt
         What the figure shows, for readers who cannot see it.
     start
-        ``{name: value}`` for the sliders that do not start at their first value. This setting is the one in print.
+        ``{name: value}`` for the sliders that do not start at their first value. A value that is
+        not among a slider's steps is added to them, in order. This setting is the one in print.
     values
         The values that each slider steps through.
 
@@ -107,109 +112,154 @@ def slider(
     ...     fig, ax = figure()
     ...     ax.bar(["0", "1"], [1 - p, p])
     ...     return fig
-    >>> slider(draw, alt="The two masses of a Bernoulli distribution.", p=[0.2, 0.5])  # doctest: +ELLIPSIS
+    >>> slider(draw, alt="The two masses of a coin.", p=[0.2, 0.5])  # doctest: +ELLIPSIS
     {...}
     """
-    from IPython.display import display
+    sliders = _read_sliders(values, start or {})
 
-    steps = {
-        name: list(v) if isinstance(v, Iterable) and not isinstance(v, str) else []
-        for name, v in values.items()
-    }
-    if not all(steps.values()) or any(
-        v not in steps.get(name, []) for name, v in (start or {}).items()
-    ):
-        raise ValueError(
-            f"Each slider needs a list of values that holds its start, but got {brief(values)}, {start=}."
+    frames = {}
+    for positions in itertools.product(*(range(len(each.steps)) for each in sliders)):
+        setting = {each.name: each.steps[j] for each, j in zip(sliders, positions)}
+        frames[positions] = _frame(draw(**setting), alt)
+
+    first = frames[tuple(each.position for each in sliders)]
+    _display(first, alt, controls=_controls(sliders, frames.values()) if sliders else "")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Slider:
+    """A keyword of ``draw``, the values that it steps through, and the position it starts at."""
+
+    name: str
+    steps: list[Any]
+    position: int = 0
+
+    def starting_at(self, value: Any) -> "_Slider":
+        """This slider set to ``value``, which becomes a step if it is not one."""
+        for position, step in enumerate(self.steps):
+            if _same(step, value):
+                return _Slider(name=self.name, steps=self.steps, position=position)
+        steps = [*self.steps, value]
+        if all(map(is_number, steps)):
+            steps.sort(reverse=bool(self.steps[0] > self.steps[-1]))
+        return _Slider(name=self.name, steps=steps, position=steps.index(value))
+
+    def labels(self) -> list[str]:
+        return [f"{step:g}" if isinstance(step, float) else str(step) for step in self.steps]
+
+    def html(self) -> str:
+        """A range input, disabled until sliders.js runs.
+
+        With autocomplete on, Back would restore the thumb and not the picture. Without the data
+        attribute, JupyterLab would take the arrow keys for itself.
+        """
+        return (
+            '<label style="display:flex;gap:1em;align-items:center;max-width:640px">'
+            f"{escape(self.name.replace('_', ' '))} "
+            '<input type="range" disabled autocomplete="off" data-lm-suppress-shortcuts="true" '
+            f'min="0" max="{len(self.steps) - 1}" value="{self.position}" '
+            'style="flex:1;min-width:0"> '
+            f'<output style="min-width:3.5em">{escape(self.labels()[self.position])}</output>'
+            "</label>\n"
         )
-    first = tuple(v.index((start or {}).get(name, v[0])) for name, v in steps.items())
-    labels = {
-        name: [f"{x:g}" if isinstance(x, float) else str(x) for x in v] for name, v in steps.items()
-    }
-    frames = {
-        at: _frame(draw(**{name: steps[name][j] for name, j in zip(steps, at)}), alt)
-        for at in itertools.product(*(range(len(v)) for v in steps.values()))
-    }
-    bundle: dict[str, Any] = {
-        "text/plain": alt,
-        "image/png": frames[first]["src"].partition(",")[2],
-    }
-    controls = _static_sliders(frames, labels, first) if steps else ""
-    bundle["text/html"] = (
-        f'<figure class="stabkit-figure">\n{_image(frames[first])}\n{controls}</figure>'
-    )
-    display(_live_sliders(frames, labels, first) | bundle if steps else bundle, raw=True)
 
 
-def _frame(fig: Figure, alt: str) -> dict[str, str]:
-    """The source and alt text of one picture. A palette makes the PNG a third of the size."""
+def _same(step: Any, value: Any) -> bool:
+    """Whether two values are equal, or numbers that differ by rounding, as 0.3 and 3 * 0.1 do."""
+    if is_number(step) and is_number(value):
+        return math.isclose(step, value, rel_tol=1e-12)
+    return step is value or step == value
+
+
+def _read_sliders(values: Mapping[str, Iterable], start: Mapping[str, Any]) -> list[_Slider]:
+    """Check the arguments of :func:`slider`, before anything is drawn."""
+    if not isinstance(start, Mapping) or not start.keys() <= values.keys():
+        raise ValueError(
+            f"start must be {{name: value}} with names among the sliders {list(values)}, "
+            f"but is {brief(start)}."
+        )
+    sliders = []
+    for name, given in values.items():
+        is_list = isinstance(given, Iterable) and not isinstance(given, str)
+        steps = list(itertools.islice(given, MAX_FRAMES + 1)) if is_list else []
+        if not steps:
+            raise ValueError(f"A slider needs a list of values, but {name} is {brief(given)}.")
+        each = _Slider(name=name, steps=steps)
+        sliders.append(each.starting_at(start[name]) if name in start else each)
+
+    if math.prod(len(each.steps) for each in sliders) > MAX_FRAMES:
+        raise ValueError(
+            f"The values of {' and '.join(values)} make more than {MAX_FRAMES:,} settings, and a "
+            "picture is drawn in advance for each. Give fewer values."
+        )
+    return sliders
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Frame:
+    """One picture, as the attributes of an ``img`` element."""
+
+    src: str
+    alt: str
+
+
+def _frame(fig: Figure, alt: str) -> _Frame:
     if not isinstance(fig, Figure):
         raise TypeError(
-            f"Expected the fig of `fig, ax = figure()`, but got {brief(fig)}. End draw with `return fig`."
+            f"Expected the fig of `fig, ax = figure()`, but got {brief(fig)}. "
+            "End draw with `return fig`."
         )
+    png = base64.b64encode(_png(fig)).decode()
+    return _Frame(src=_PNG_ADDRESS + png, alt=" ".join([alt, *_titles(fig)]))
+
+
+def _png(fig: Figure) -> bytes:
+    """The figure as a PNG with a palette, which makes it a third of the size."""
     pixels, size = FigureCanvasAgg(fig).print_to_buffer()
-    image = (
-        Image.frombytes("RGBA", size, pixels)
-        .convert("RGB")
-        .quantize(method=Image.Quantize.FASTOCTREE)
-    )
-    image.putpalette(
-        [255 if level > 252 else level for level in image.getpalette() or []]
-    )  # keep white white
-    image.save(png := io.BytesIO(), "png")
-    titles = [
-        fig.get_suptitle(),
-        *(ax.get_title(side) for ax in fig.axes for side in ("left", "center", "right")),
-    ]
-    text = " ".join(
-        [alt, *(" ".join(title.split()).rstrip(".") + "." for title in titles if title)]
-    )
-    return {
-        "src": "data:image/png;base64," + base64.b64encode(png.getvalue()).decode(),
-        "alt": text,
+    image = Image.frombytes("RGBA", size, pixels).convert("RGB")
+    image = image.quantize(method=Image.Quantize.FASTOCTREE)
+    palette = image.getpalette() or []
+    image.putpalette([255 if level > 252 else level for level in palette])  # keep white white
+    file = io.BytesIO()
+    image.save(file, "png")
+    return file.getvalue()
+
+
+def _titles(fig: Figure) -> list[str]:
+    """The titles of the figure and of its axes, each as a sentence on one line."""
+    titles = [fig.get_suptitle()]
+    for ax in fig.axes:
+        titles += [ax.get_title("left"), ax.get_title("center"), ax.get_title("right")]
+    return [" ".join(title.split()).rstrip(".") + "." for title in titles if title]
+
+
+def _controls(sliders: list[_Slider], frames: Iterable[_Frame]) -> str:
+    """The sliders, the frames that they step through, and the script that joins the two."""
+    data = {
+        "labels": [each.labels() for each in sliders],
+        "frames": [asdict(frame) for frame in frames],
     }
-
-
-def _image(frame: dict[str, str]) -> str:
-    return f'<img src="{frame["src"]}"\n alt="{escape(frame["alt"])}" width="640" style="max-width:100%;height:auto">'
-
-
-def _static_sliders(
-    frames: dict[tuple, dict[str, str]], labels: dict[str, list[str]], first: tuple
-) -> str:
-    """Range inputs, disabled until sliders.js runs, and the frames that they step through."""
-    inputs = "".join(
-        f'<label style="display:flex;gap:1em;align-items:center">{name.replace("_", " ")} <input type="range" disabled '
-        f'min="0" max="{len(v) - 1}" value="{j}" style="flex:1;min-width:0"> <output>{escape(v[j])}</output></label>\n'
-        for (name, v), j in zip(labels.items(), first)
-    )
-    data = json.dumps(
-        {"labels": [*labels.values()], "frames": [*frames.values()]}, indent=0
-    ).replace("<", "\\u003c")
+    data_text = json.dumps(data, indent=0).replace("<", "\\u003c")  # no title can end the element
     script = files("stabkit").joinpath("sliders.js").read_text(encoding="utf-8")
-    note = "<small>Run this cell to move the sliders.</small>"
-    return f'{inputs}{note}\n<script type="application/json">{data}</script>\n<script>{script}</script>\n'
+    return (
+        "".join(each.html() for each in sliders)
+        + "<small>To move the sliders, choose Run All Cells from the Run menu.</small>\n"
+        + f'<script type="application/json">{data_text}</script>\n'
+        + f"<script>{script}</script>\n"
+    )
 
 
-def _live_sliders(
-    frames: dict[tuple, dict[str, str]], labels: dict[str, list[str]], first: tuple
-) -> dict[str, Any]:
-    """The same sliders as ipywidgets, which JupyterLab prefers when it has a kernel."""
-    from ipywidgets import HTML, SelectionSlider, VBox
+def _display(frame: _Frame, alt: str, controls: str) -> None:
+    """Display a figure as HTML, with a still for print and its description for plain text."""
+    from IPython.display import display
 
-    picture = HTML(_image(frames[first]))
-    sliders = [
-        SelectionSlider(
-            options=v,
-            index=j,
-            description=name.replace("_", " "),
-            style={"description_width": "initial"},
-        )
-        for (name, v), j in zip(labels.items(), first)
-    ]
-    for control in sliders:
-        control.observe(
-            lambda _: setattr(picture, "value", _image(frames[tuple(s.index for s in sliders)])),
-            "index",
-        )
-    return VBox([picture, *sliders])._repr_mimebundle_()
+    image = (
+        f'<img src="{frame.src}"\n alt="{escape(frame.alt)}" '
+        'width="640" style="max-width:100%;height:auto">'
+    )
+    forms = {
+        "text/plain": alt,
+        "image/png": frame.src.removeprefix(_PNG_ADDRESS),
+        "text/html": f'<figure class="stabkit-figure">\n{image}\n{controls}</figure>',
+    }
+    display(forms, raw=True)

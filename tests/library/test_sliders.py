@@ -1,12 +1,14 @@
-"""One slider, three forms: a live widget, HTML that needs no kernel, and a still."""
+"""Figures and sliders: HTML that needs no kernel, and a still for print."""
 
 import base64
 import io
+import itertools
 import json
-import re
+from fractions import Fraction
 
-import ipywidgets
+import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 from PIL import Image
 
 from stabkit.notebook import figure, show, slider
@@ -14,42 +16,45 @@ from stabkit.notebook import figure, show, slider
 
 @pytest.fixture
 def displayed(monkeypatch):
-    bundles = []
-    monkeypatch.setattr("IPython.display.display", lambda bundle, raw: bundles.append(bundle))
-    return bundles
+    outputs = []
+    monkeypatch.setattr("IPython.display.display", lambda forms, raw: outputs.append(forms))
+    return outputs
 
 
-def draw(p, n):
+def draw(p, n=1):
     fig, ax = figure(height=1)
+    ax.set_axis_off()
     ax.set_title(f"{p} × {n} < 9")
     return fig
 
 
-def test_the_three_forms_show_the_same_frames(displayed):
+def never_drawn(**setting):
+    pytest.fail("A picture was drawn before the arguments were refused.")
+
+
+def read(output):
+    """The HTML of an output, and the labels and frames that its script is given."""
+    html = BeautifulSoup(output["text/html"], "html.parser")
+    return html, json.loads(html.script.text)
+
+
+def test_the_page_and_the_still_show_the_starting_frame(displayed):
     slider(draw, alt='A "plot".', p=[0.1, 0.1 + 0.2], n=range(3), start={"n": 2})
-    (bundle,) = displayed
-    data = json.loads(
-        re.search(r'application/json">(.*?)</script>', bundle["text/html"], re.DOTALL)[1]
-    )
+    [output] = displayed
+    html, data = read(output)
     assert data["labels"] == [["0.1", "0.3"], ["0", "1", "2"]]
-    assert [f["alt"] for f in data["frames"]] == [
+    assert [frame["alt"] for frame in data["frames"]] == [
         f'A "plot". {p} × {n} < 9.' for p in (0.1, 0.1 + 0.2) for n in range(3)
     ]
-    assert data["frames"][2]["src"].endswith(bundle["image/png"])
-    assert (
-        Image.open(io.BytesIO(base64.b64decode(bundle["image/png"])))
-        .convert("RGB")
-        .getpixel((0, 0))
-        == (255,) * 3
-    )
+    assert html.img["src"] == data["frames"][2]["src"]
+    assert html.img["src"].endswith(output["image/png"])
+    still = Image.open(io.BytesIO(base64.b64decode(output["image/png"])))
+    assert still.convert("RGB").getpixel((0, 0)) == (255, 255, 255)
 
-    box = ipywidgets.widgets.widget._instances[
-        bundle["application/vnd.jupyter.widget-view+json"]["model_id"]
-    ]
-    picture, p, n = box.children
-    assert data["frames"][2]["src"] in picture.value
-    p.index, n.index = 1, 0
-    assert data["frames"][3]["src"] in picture.value
+
+def test_an_output_refers_to_nothing_that_dies_with_the_kernel(displayed):
+    slider(draw, alt="A plot.", p=[1, 2])
+    assert displayed[0].keys() == {"text/plain", "image/png", "text/html"}
 
 
 def test_a_still_has_alt_text_and_no_controls(displayed):
@@ -59,11 +64,51 @@ def test_a_still_has_alt_text_and_no_controls(displayed):
 
 
 @pytest.mark.parametrize(
-    "values", [{"p": 0.2}, {"p": []}, {"p": [0.1], "start": {"p": 0.2}}, {"start": {"q": 1}}]
+    ("steps", "start", "labels", "position"),
+    [
+        ([0.1, 0.5], 0.37, ["0.1", "0.37", "0.5"], 1),
+        ([0.1, 0.5], 0, ["0", "0.1", "0.5"], 0),
+        (np.array([0.1, 0.5]), Fraction(2, 3), ["0.1", "0.5", "2/3"], 2),
+        ([9, 5], 7, ["9", "7", "5"], 1),
+        ([0.1, 3 * 0.1], 0.3, ["0.1", "0.3"], 1),
+        (["ward", "single"], "average", ["ward", "single", "average"], 2),
+    ],
 )
-def test_a_slider_needs_values_that_hold_its_start(values):
-    with pytest.raises(ValueError, match="list of values that holds its start"):
-        slider(draw, alt="A plot.", n=[1], **values)
+def test_a_start_that_is_no_step_becomes_one(displayed, steps, start, labels, position):
+    slider(draw, alt="A plot.", p=steps, start={"p": start})
+    html, data = read(displayed[0])
+    assert data["labels"] == [labels]
+    assert html.input["value"] == str(position)
+    assert html.output.text == labels[position]
+    assert html.img["alt"].startswith(f"A plot. {labels[position]}")
+
+
+def test_names_and_values_stay_text(displayed):
+    slider(lambda **setting: draw("</script>"), alt="A plot.", **{"<b>": ["<i>"]})
+    html, data = read(displayed[0])
+    assert list(html.label.stripped_strings) == ["<b>", "<i>"]
+    assert data["frames"][0]["alt"] == "A plot. </script> × 1 < 9."
+
+
+@pytest.mark.parametrize("steps", [0.2, [], "ward"])
+def test_a_slider_needs_a_list_of_values(steps):
+    with pytest.raises(ValueError, match="needs a list of values, but p is"):
+        slider(never_drawn, alt="A plot.", p=steps)
+
+
+@pytest.mark.parametrize("start", [{"q": 1}, 0.2, [1, 2]])
+def test_start_names_sliders(start):
+    with pytest.raises(ValueError, match=r"among the sliders \['p'\]"):
+        slider(never_drawn, alt="A plot.", p=[1], start=start)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [{"p": range(10**12)}, {"p": itertools.count()}, {"p": range(1000), "n": range(3)}],
+)
+def test_too_many_settings_are_refused_before_any_is_drawn(values):
+    with pytest.raises(ValueError, match="more than 2,000 settings"):
+        slider(never_drawn, alt="A plot.", **values)
 
 
 def test_draw_must_return_its_figure():
