@@ -46,7 +46,7 @@ class Record:
 
 
 class Result(Record):
-    """A record with a title and rows to show, as text or as a notebook table. Its function writes them."""
+    """A record with a title and rows to show."""
 
     _title: str
     _rows: dict[str, str]
@@ -78,5 +78,5 @@ def number(value: float | Fraction, exact: Fraction | None = None) -> str:
 
 
 def progress(steps: Iterable[Any], total: int, label: str) -> Iterable[Any]:
-    """Show a bar once ``steps`` has taken two seconds. ``TQDM_DISABLE=1`` in the environment turns it off."""
+    """Show a bar once ``steps`` has taken two seconds, unless ``TQDM_DISABLE=1`` is set."""
     return tqdm(steps, total=total, desc=label, delay=2, leave=False)

@@ -4,65 +4,15 @@ import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from stabkit._checks.arguments import Rng, brief, generator, is_number, whole_number
+from stabkit._fractions import as_fraction, is_simple
+from stabkit.definitions.probability import Number, Observation, Sample
 
-
-@lru_cache(maxsize=4096, typed=True)
-def as_fraction(x: Any) -> Fraction:
-    """The fraction that a typed number stands for, forgiving the rounding error of a little arithmetic.
-
-    >>> print(as_fraction(0.2), as_fraction(1 / 3), as_fraction(1 - 0.7))
-    1/5 1/3 3/10
-    """
-    if isinstance(x, Fraction | int | np.integer | np.bool_):
-        return x if isinstance(x, Fraction) else Fraction(int(x))
-    typed = Fraction(str(x))
-    guesses = round(typed, 10), typed.limit_denominator(10**6)
-    return next(
-        (guess for guess in guesses if guess and abs(guess - typed) <= 5e-16 * max(1, x)), typed
-    )
-
-
-def is_simple(x: Any) -> bool:
-    """Whether ``x`` is an int, a Fraction, or a float such as 0.2 or 1/3 that stands for a short fraction."""
-    return isinstance(x, Fraction | int) or as_fraction(x).numerator <= 10**10
-
-
-def read_masses(name: str, masses: Sequence[Any]) -> tuple[tuple[Fraction, ...], bool]:
-    """Check that ``masses`` are probabilities. Return them as fractions, and whether all were simple."""
-    if not all(is_number(mass) and -1e-15 < mass <= 1 + 1e-15 for mass in masses):
-        raise ValueError(
-            f"{name} must be numbers from 0 to 1 (write 20% as 0.2), but are {brief(masses)}."
-        )
-    fractions = [as_fraction(max(mass, 0)) for mass in masses]
-    total = sum(fractions, Fraction(0))
-    if abs(total - 1) > 2e-7:  # the rounding error of single precision
-        raise ValueError(
-            f"{name} must add up to 1, but {brief(masses)} add up to {float(total)}. Divide by the sum."
-        )
-    return tuple(mass / total for mass in fractions), all(
-        is_simple(max(mass, 0)) for mass in masses
-    )
-
-
-def count_vectors(n: int, m: int) -> np.ndarray:
-    """Every way to share n observations among m outcomes, one row each, from (n, 0, …) down to (…, 0, n).
-
-    >>> count_vectors(2, 3).tolist()
-    [[2, 0, 0], [1, 1, 0], [1, 0, 1], [0, 2, 0], [0, 1, 1], [0, 0, 2]]
-    """
-    bars = np.fromiter(
-        itertools.chain.from_iterable(itertools.combinations(range(n + m - 1), m - 1)), np.int32
-    )
-    return (
-        np.diff(bars.reshape(math.comb(n + m - 1, n), m - 1)[::-1], prepend=-1, append=n + m - 1)
-        - 1
-    )
+MAX_OUTCOMES = 10**5
 
 
 class Finite:
@@ -73,8 +23,9 @@ class Finite:
     Parameters
     ----------
     masses
-        ``{outcome: mass}``, or a list of masses for the outcomes 0, 1, 2, … An outcome is any hashable value, and a
-        tuple of numbers is a point. The masses add up to one. A typed ``0.2`` means 1/5.
+        ``{outcome: mass}``, or a list of masses for the outcomes 0, 1, 2, … An outcome is any
+        hashable value, and a tuple of numbers is a point. The masses add up to one. A typed ``0.2``
+        means 1/5.
 
     Attributes
     ----------
@@ -99,7 +50,7 @@ class Finite:
 
     __iter__ = None  # P[outcome] must not make P look like a sequence
 
-    def __init__(self, masses: Mapping[Any, Any] | Sequence[Any]) -> None:
+    def __init__(self, masses: Mapping[Observation, Number] | Sequence[Number]) -> None:
         if isinstance(masses, str | set) or not isinstance(masses, Iterable):
             raise TypeError(
                 f"masses must be a dict such as {{0: 0.8, 1: 0.2}}, but is {brief(masses)}."
@@ -112,7 +63,7 @@ class Finite:
             )
         self.masses, self.exact = read_masses("masses", [mass for _, mass in pairs])
 
-    def items(self) -> list[tuple[Any, Fraction]]:
+    def items(self) -> list[tuple[Observation, Fraction]]:
         """The pairs (outcome, mass)."""
         return list(zip(self.outcomes, self.masses))
 
@@ -125,49 +76,24 @@ class Finite:
         support.exact = self.exact
         return support
 
-    def sample(self, size: int, rng: Rng = None) -> tuple[Any, ...]:
+    def sample(self, size: int, rng: Rng = None) -> Sample:
         """Draw a tuple of ``size`` independent observations."""
         size = whole_number("size", size, minimum=0)
-        drawn = generator(rng).choice(len(self.masses), size, p=np.array(self.masses, dtype=float))
+        masses = np.array(self.masses, dtype=float)
+        drawn = generator(rng).choice(len(masses), size, p=masses)
         return tuple(self.outcomes[j] for j in drawn.tolist())
 
-    def __getitem__(self, outcome: Any) -> Fraction:
+    def __getitem__(self, outcome: Observation) -> Fraction:
         return dict(self.items()).get(outcome, Fraction(0))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Finite) and dict(self.support.items()) == dict(
-            other.support.items()
-        )
+        if not isinstance(other, Finite):
+            return False
+        return dict(self.support.items()) == dict(other.support.items())
 
     def __repr__(self) -> str:
-        masses = (
-            f"{outcome!r}: {mass if self.exact else float(mass)}" for outcome, mass in self.items()
-        )
-        return f"Finite({{{', '.join(masses)}}})"
-
-
-def read_outcomes(name: str, values: Any) -> tuple[Any, ...]:
-    """The distinct ``values`` as plain Python, in order. A row of a table becomes a tuple."""
-    if hasattr(values, "__array__"):
-        values = np.asarray(values, dtype=object)
-        values = (values[:, 0] if values.shape[1:] == (1,) else values).tolist()
-    try:
-        outcomes = tuple(dict.fromkeys(map(_plain, itertools.islice(values, 10**5 + 1))))
-        if 0 < len(outcomes) <= 10**5 and all(outcome == outcome for outcome in outcomes):
-            return outcomes
-    except TypeError:
-        raise TypeError(
-            f"{name} must be a list of hashable values such as [0, 1], but is {brief(values)}."
-        ) from None
-    raise ValueError(
-        f"{name} must hold between one and 100,000 outcomes, none NaN, but is {brief(values)}."
-    )
-
-
-def _plain(value: Any) -> Any:
-    if type(value) in (tuple, list, np.ndarray):
-        return tuple(map(_plain, value))
-    return value.item() if isinstance(value, np.generic) else value
+        pairs = [f"{z!r}: {mass if self.exact else float(mass)}" for z, mass in self.items()]
+        return "Finite({" + ", ".join(pairs) + "})"
 
 
 def bernoulli(p: float | Fraction) -> Finite:
@@ -183,10 +109,12 @@ def bernoulli(p: float | Fraction) -> Finite:
     """
     if not is_number(p) or not 0 <= p <= 1:
         raise ValueError(f"p must be a number from 0 to 1 (write 20% as 0.2), but is {brief(p)}.")
-    return Finite({0: 1 - as_fraction(p) if is_simple(p) else 1 - p, 1: p})
+    if is_simple(p):
+        p = as_fraction(p)
+    return Finite({0: 1 - p, 1: p})
 
 
-def uniform(outcomes: Iterable[Any]) -> Finite:
+def uniform(outcomes: Iterable[Observation]) -> Finite:
     """The distribution that gives each of the distinct ``outcomes`` the same mass.
 
     Taught in :ref:`ch-clusterings`.
@@ -203,3 +131,65 @@ def uniform(outcomes: Iterable[Any]) -> Finite:
             f"outcomes lists a value twice: {brief(outcomes)}. For unequal masses, use sk.Finite."
         )
     return Finite(dict.fromkeys(distinct, Fraction(1, len(distinct))))
+
+
+def read_masses(name: str, masses: Sequence[Number]) -> tuple[tuple[Fraction, ...], bool]:
+    """Check that these are probabilities. Return them as fractions, and whether all were simple."""
+    if not all(is_number(mass) and -1e-15 < mass <= 1 + 1e-15 for mass in masses):
+        raise ValueError(
+            f"{name} must be numbers from 0 to 1 (write 20% as 0.2), but are {brief(masses)}."
+        )
+    rounded_up = [max(mass, 0) for mass in masses]  # 1 - 0.8 - 0.2 is just under 0
+    fractions = [as_fraction(mass) for mass in rounded_up]
+    total = sum(fractions, Fraction(0))
+    if abs(total - 1) > 2e-7:  # the rounding error of single precision
+        raise ValueError(
+            f"{name} must add up to 1, but {brief(masses)} add up to {float(total)}. "
+            "Divide by the sum."
+        )
+    simple = all(is_simple(mass) for mass in rounded_up)
+    return tuple(mass / total for mass in fractions), simple
+
+
+def read_outcomes(name: str, values: Any) -> tuple[Observation, ...]:
+    """The distinct ``values`` as plain Python, in order. A row of a table becomes a tuple."""
+    if hasattr(values, "__array__"):
+        table = np.asarray(values, dtype=object)
+        is_one_column = table.shape[1:] == (1,)
+        values = (table[:, 0] if is_one_column else table).tolist()
+    try:
+        listed = [_plain(value) for value in itertools.islice(values, MAX_OUTCOMES + 1)]
+        outcomes = tuple(dict.fromkeys(listed))
+        has_nan = any(outcome != outcome for outcome in outcomes)
+    except TypeError:
+        raise TypeError(
+            f"{name} must be a list of hashable values such as [0, 1], but is {brief(values)}."
+        ) from None
+    if has_nan or not 1 <= len(outcomes) <= MAX_OUTCOMES:
+        raise ValueError(
+            f"{name} must hold between one and {MAX_OUTCOMES:,} outcomes, none NaN, "
+            f"but is {brief(values)}."
+        )
+    return outcomes
+
+
+def _plain(value: Any) -> Observation:
+    """``value`` with tuples for its lists and arrays, and Python's numbers for NumPy's."""
+    if type(value) in (tuple, list, np.ndarray):
+        return tuple(_plain(part) for part in value)
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def count_vectors(n: int, m: int) -> np.ndarray:
+    """Every way to share n observations among m outcomes, from (n, 0, …) down to (…, 0, n).
+
+    Lay out n stars and m − 1 bars in a row. The counts are the numbers of stars between the bars.
+
+    >>> count_vectors(2, 3).tolist()
+    [[2, 0, 0], [1, 1, 0], [1, 0, 1], [0, 2, 0], [0, 1, 1], [0, 0, 2]]
+    """
+    places = n + m - 1
+    choices = itertools.combinations(range(places), m - 1)
+    bars = np.fromiter(itertools.chain.from_iterable(choices), np.int32)
+    bars = bars.reshape(math.comb(places, n), m - 1)[::-1]
+    return np.diff(bars, prepend=-1, append=places) - 1

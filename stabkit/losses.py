@@ -48,5 +48,5 @@ def squared(h: Any, z: Any) -> Any:
 
 
 def _signed(x: Any) -> Any:
-    """NumPy's booleans cannot be subtracted and its small integers wrap around, so make them floats."""
+    """NumPy's booleans cannot be subtracted and its small integers wrap around, so use floats."""
     return x.astype(float) if isinstance(x, np.ndarray | np.generic) else x

@@ -12,10 +12,12 @@ import numpy as np
 Rng = int | np.random.Generator | np.random.SeedSequence | None
 
 _short = reprlib.Repr()
-_short.maxtuple, _short.maxlist, _short.maxother = 20, 20, 60
+_short.maxtuple = 20
+_short.maxlist = 20
+_short.maxother = 60
 
 
-def brief(value: Any) -> str:
+def brief(value: object) -> str:
     """``repr``, on one line and cut short enough for an error message or a table."""
     return " ".join(_short.repr(value).split())
 
@@ -27,39 +29,39 @@ def is_number(value: Any) -> bool:
 
 def whole_number(name: str, value: Any, minimum: int = 1) -> int:
     """Return ``value`` as an int, provided that it is a whole number and at least ``minimum``."""
-    if (
-        not is_number(value)
-        or isinstance(value, bool | np.bool_)
-        or value != int(value)
-        or value < minimum
-    ):
+    is_whole = is_number(value) and value == int(value) and not isinstance(value, bool | np.bool_)
+    if not is_whole or value < minimum:
         error = ValueError if isinstance(value, Real) else TypeError
         raise error(f"{name} must be a whole number, {minimum} or more, but is {brief(value)}.")
     return int(value)
 
 
-def one_of(name: str, value: Any, options: Sequence[str]) -> str:
+def flag(name: str, value: object) -> bool:
+    """Return ``value`` as a bool. Python takes the text "no" for True, so that is refused."""
+    if isinstance(value, bool | np.bool_ | int | np.integer) and value in (0, 1):
+        return bool(value)
+    raise TypeError(f"{name} must be True or False, but is {brief(value)}.")
+
+
+def one_of(name: str, value: object, options: Sequence[str]) -> str:
     """Return ``value``, provided that it is among ``options``."""
     if not isinstance(value, str) or value not in options:
-        raise ValueError(
-            f"{name} is {brief(value)}, but must be one of {', '.join(map(repr, options))}."
-        )
+        listed = ", ".join(repr(option) for option in options)
+        raise ValueError(f"{name} is {brief(value)}, but must be one of {listed}.")
     return value
 
 
 def function(name: str, value: Any, *parameters: str) -> None:
-    """Check that ``value`` can be called with these parameters, which catches most swapped arguments."""
+    """Check that ``value`` takes these parameters, which catches most swapped arguments."""
     try:
         inspect.signature(value).bind(*parameters)
     except ValueError:  # a built-in such as max, which does not reveal its signature
         pass
     except TypeError:
-        wanted, found = (
-            f"a function {name}({', '.join(parameters)})",
-            getattr(value, "__name__", None) or brief(value),
-        )
+        found = getattr(value, "__name__", None) or brief(value)
         raise TypeError(
-            f"{name} must be {wanted}, but is {found}. Check it, and the order of the arguments."
+            f"{name} must be a function {name}({', '.join(parameters)}), but is {found}. "
+            "Check it, and the order of the arguments."
         ) from None
 
 

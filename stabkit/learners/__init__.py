@@ -1,15 +1,13 @@
 """Part I: the stability of learners, computed exactly on a finite space."""
 
 from stabkit.learners.randomized import Randomized, Seeded
-from stabkit.learners.stability import (
+from stabkit.learners.results import (
     GeneralizationGap,
     HypothesisStability,
     UniformStability,
     Witness,
-    generalization_gap,
-    hypothesis_stability,
-    uniform_stability,
 )
+from stabkit.learners.stability import generalization_gap, hypothesis_stability, uniform_stability
 
 __all__ = [
     "Randomized",

@@ -1,4 +1,4 @@
-"""Learners: a plain function of the sample, or one of the two ways to describe a randomized one."""
+"""The two ways to describe a randomized learner. A deterministic one is a plain function."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -7,24 +7,29 @@ from typing import Any
 
 from stabkit._checks.arguments import brief, function, is_number
 from stabkit._checks.returns import call
-from stabkit.definitions.learners import Sample
+from stabkit.definitions.learners import Hypothesis
+from stabkit.definitions.probability import Sample
+from stabkit.definitions.randomized import Seed
 from stabkit.distributions import Finite, read_masses
 
-Outputs = list[tuple[Any, Fraction | float]]
+#: A hypothesis that a learner may return, and the probability that it does.
+Output = tuple[Hypothesis, Fraction | float]
 
 
 class Randomized:
     """A randomized learner, given by the law of its output on each sample.
 
-    Its seed is one uniform number U in [0, 1], read through the law in the order in which the law lists its
-    hypotheses: the first is returned if U is at most its probability, and so on. Two runs that share a seed share U.
+    Its seed is one uniform number U in [0, 1], read through the law in the order in which the law
+    lists its hypotheses: the first is returned if U is at most its probability, and so on. Two runs
+    that share a seed share U.
 
     Taught in :ref:`ch-randomized`.
 
     Parameters
     ----------
     law
-        ``law(sample)`` returns ``{hypothesis: probability}``, or a list of such pairs if hypotheses are not hashable.
+        ``law(sample)`` returns ``{hypothesis: probability}``, or a list of such pairs if hypotheses
+        are not hashable.
 
     Examples
     --------
@@ -43,41 +48,40 @@ class Randomized:
         function("law", law, "sample")
         self.law = law
 
-    def outputs(self, sample: Any) -> Outputs:
-        """The pairs (hypothesis, probability) of positive probability on ``sample``, in the law's order."""
+    def outputs(self, sample: Any) -> list[Output]:
+        """The pairs (hypothesis, probability) of positive probability, in the law's order."""
         law = call("law", self.law, sample)
         pairs = list(law.items()) if hasattr(law, "items") else law
-        if not isinstance(pairs, list | tuple) or not all(
-            isinstance(p, tuple | list) and len(p) == 2 for p in pairs
-        ):
+        if not _is_list_of_pairs(pairs):
             raise TypeError(
-                f"law must return {{hypothesis: probability}}, but on {brief(sample)} gave {brief(law)}."
+                "law must return {hypothesis: probability}, "
+                f"but on {brief(sample)} gave {brief(law)}."
             )
-        masses, exact = read_masses(
-            f"On the sample {brief(sample)}, law's probabilities", [mass for _, mass in pairs]
-        )
-        return [(h, mass if exact else float(mass)) for (h, _), mass in zip(pairs, masses) if mass]
+        name = f"On the sample {brief(sample)}, law's probabilities"
+        masses, exact = read_masses(name, [mass for _, mass in pairs])
+        hypotheses = [h for h, _ in pairs]
+        return [(h, mass if exact else float(mass)) for h, mass in zip(hypotheses, masses) if mass]
 
-    def fit(self, sample: Any, seed: float) -> Any:
+    def fit(self, sample: Any, seed: float) -> Hypothesis:
         """The hypothesis returned on ``sample`` when U equals ``seed``."""
         if not is_number(seed) or not 0 <= seed <= 1:
             raise ValueError(f"seed must be a number from 0 to 1, but is {brief(seed)}.")
         hypotheses, masses = zip(*self.outputs(sample))
-        return next(
-            (h for h, end in zip(hypotheses, accumulate(masses)) if float(seed) <= float(end)),
-            hypotheses[-1],
-        )
+        for h, mass_so_far in zip(hypotheses, accumulate(masses)):
+            if float(seed) <= float(mass_so_far):
+                return h
+        return hypotheses[-1]  # the masses were rounded, and add up to just under 1
 
 
 class Seeded:
-    """A randomized learner A(s; R), given by a function of the sample and the seed, and the law of the seed R.
+    """A randomized learner A(s; R), given by a function of sample and seed, and the law of R.
 
     Taught in :ref:`ch-randomized`.
 
     Parameters
     ----------
     fit
-        ``fit(sample, seed)`` returns a hypothesis, and always the same one for the same sample and seed.
+        ``fit(sample, seed)`` returns a hypothesis, always the same for the same sample and seed.
     seeds
         The distribution of the seed, a :class:`Finite`.
 
@@ -91,21 +95,27 @@ class Seeded:
     0.25
     """
 
-    def __init__(self, fit: Callable[[Any, Any], Any], seeds: Finite) -> None:
+    def __init__(self, fit: Callable[[Any, Seed], Hypothesis], seeds: Finite) -> None:
         function("fit", fit, "sample", "seed")
         if not isinstance(seeds, Finite):
             raise TypeError(
                 f"seeds must be a Finite, such as sk.uniform(range(10)), but is {brief(seeds)}."
             )
-        self.fit, self.seeds = fit, seeds.support
+        self.fit = fit
+        self.seeds = seeds.support
 
-    def outputs(self, sample: Any) -> Outputs:
+    def outputs(self, sample: Any) -> list[Output]:
         """One pair (hypothesis, probability) for each seed, on ``sample``."""
-        exact = self.seeds.exact
         return [
-            (call("fit", self.fit, sample, r), mass if exact else float(mass))
-            for r, mass in self.seeds.items()
+            (call("fit", self.fit, sample, seed), mass if self.seeds.exact else float(mass))
+            for seed, mass in self.seeds.items()
         ]
 
 
-Learner = Callable[[Sample], Any] | Randomized | Seeded
+Learner = Callable[[Sample], Hypothesis] | Randomized | Seeded
+
+
+def _is_list_of_pairs(value: object) -> bool:
+    if not isinstance(value, list | tuple):
+        return False
+    return all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in value)

@@ -2,172 +2,149 @@
 
 import math
 from array import array
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
-from stabkit._checks.arguments import brief, function, is_number
-from stabkit._checks.returns import call, is_loss, score
 from stabkit._display import progress
-from stabkit.definitions.learners import Loss, Sample
-from stabkit.distributions import as_fraction, is_simple
-from stabkit.learners._engine.samples import Samples
-from stabkit.learners.randomized import Learner, Outputs, Randomized, Seeded
+from stabkit.definitions.learners import Hypothesis
+from stabkit.definitions.probability import Sample
+from stabkit.distributions import Finite
+from stabkit.learners._engine.columns import Column, Scaled
+from stabkit.learners._engine.problems import Problem
+from stabkit.learners._engine.spot_checks import behaviour, spot_check
+from stabkit.learners.randomized import Seeded
 from stabkit.losses import zero_one
 
-RANDOM = "learner (or loss) gave two different results on {}, so it is random. Use sk.Randomized or sk.Seeded."
-ORDERED = "symmetric=True promises that order plays no part, but the losses on {} and {} differ. Leave symmetric out."
+INT64_ROOM = 2**62  # NumPy's whole numbers are fast, but overflow at twice this
 
 
-class Codes(dict[Any, int]):
-    """Numbers each distinct value on first sight, so that each is checked and turned into a fraction only once."""
-
-    def __init__(self, bound: float) -> None:
-        self.bound = bound
-
-    def __missing__(self, value: Any) -> int:
-        if not is_loss(value, self.bound):
-            raise ValueError(f"{brief(value)} is not a number from 0 to {self.bound}.")
-        return self.setdefault(value, len(self))
-
-    def scaled(self) -> tuple[np.ndarray, int | None]:
-        """The values as whole numbers over one denominator. Failing that, as floats over None."""
-        noise, denominator = 1e-15 * max(self), 1
-        values = [0 if isinstance(value, float) and value < noise else value for value in self]
-        for value in values:
-            denominator = math.lcm(denominator, as_fraction(value).denominator)
-            if not is_simple(value) or denominator.bit_length() > min(4096, 10**8 / len(self)):
-                return np.array(list(self), dtype=float), None
-        return np.array(
-            [int(as_fraction(value) * denominator) for value in values], dtype=object
-        ), denominator
-
-
+@dataclass(frozen=True, kw_only=True)
 class Table:
-    """``losses[s, z, j] / unit`` is the loss at point z of the learner's j-th output on sample s.
+    """All that a learner does. If ``exact``, the arrays hold whole numbers, and otherwise floats.
 
-    That output has probability ``masses[s, 0, j] / certain``. Both arrays hold whole numbers where they can, so that
-    sums are exact, and floats otherwise. ``means[s, z] / (unit * certain)`` is the expected loss.
+    ``losses[s, z, j] / unit`` is the loss at point z of the j-th output on sample s. That output
+    has probability ``masses[s, 0, j] / certain``, and ``means[s, z] / (unit * certain)`` is the
+    expected loss. A sample with fewer outputs than others is padded with outputs of mass zero.
     """
 
-    def __init__(
-        self,
-        learner: Learner,
-        loss: Loss,
-        samples: Samples,
-        bound: float,
-        independent: bool = False,
+    problem: Problem
+    losses: np.ndarray
+    masses: np.ndarray
+    means: np.ndarray
+    unit: int
+    certain: int
+    exact: bool
+
+    @property
+    def outputs(self) -> int:
+        """The largest number of outputs on one sample."""
+        return self.losses.shape[-1]
+
+
+class Fits:
+    """The losses, the probabilities and the number of outputs of every fit, in the order made."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.losses = Column(problem.bound)
+        self.masses = Column(1)
+        self.sizes = array("i")
+
+    def add_deterministic(
+        self, learner: Callable[[Sample], Hypothesis], samples: Iterable[Sample]
     ) -> None:
-        self.learner, self.loss, self.samples, self.bound = learner, loss, samples, bound
-        self.randomized, self.independent = isinstance(learner, Randomized | Seeded), independent
-        function("loss", loss, "h", "z")
-        if not self.randomized:
-            function("learner", learner, "sample")
-        if not is_number(bound) or bound <= 0:
-            raise ValueError(
-                f"bound must be a positive number, the largest possible loss, but is {brief(bound)}."
-            )
-        self._make_room(len(learner.seeds.outcomes) if isinstance(learner, Seeded) else 1)
-        self._spot_check()
-
-        losses, masses = Codes(bound), Codes(1)
-        loss_codes, mass_codes, sizes = self._fit_all(losses, masses)
-        h = self._outputs(samples.points[:1] * samples.n)[0][0]
-        if loss is zero_one and 0 not in losses and isinstance(h, dict | None):
-            raise ValueError(
-                f"learner returned {h} and never a label. Return one, or wrap a law in sk.Randomized."
-            )
-        (loss_values, unit), (mass_values, certain) = losses.scaled(), masses.scaled()
-        self.exact = bool(unit and certain)
-        if not (unit and certain):
-            loss_values, mass_values = np.array(list(losses), float), np.array(list(masses), float)
-            unit = certain = 1
-        elif (loss_values.max() * certain) ** 2 < 2**62 and certain < 2**31:
-            loss_values, mass_values = loss_values.astype(np.int64), mass_values.astype(np.int64)
-        self.unit, self.certain = unit, certain
-
-        present = (
-            np.arange(self.width) < np.asarray(sizes)[:, None]
-        )  # short laws are padded with mass zero
-        self.losses = np.zeros((samples.count, samples.m, self.width), loss_values.dtype)
-        self.losses.swapaxes(1, 2)[present] = loss_values[np.asarray(loss_codes)].reshape(
-            -1, samples.m
-        )
-        self.masses = np.zeros((samples.count, 1, self.width), mass_values.dtype)
-        self.masses[:, 0][present] = mass_values[np.asarray(mass_codes)]
-        self.means = (self.losses * self.masses).sum(axis=-1)
-
-    def _outputs(self, sample: Sample) -> Outputs:
-        """The pairs (hypothesis, probability). A deterministic learner has a single pair."""
-        return (
-            [(call("learner", self.learner, sample), 1)]
-            if callable(self.learner)
-            else self.learner.outputs(sample)
-        )
-
-    def _make_room(self, width: int) -> None:
-        self.width = width
-        self.samples.refuse_if_large(width, width**2 if self.independent else width)
-
-    def _behaviour(self, sample: Sample) -> list[float]:
-        """Every probability and loss on one sample, computed slowly so that an error can name its cause."""
-        points, fitted = self.samples.points, self._outputs(sample)
-        self._make_room(max(self.width, len(fitted)))
-        return [
-            float(x)
-            for h, mass in fitted
-            for x in (mass, *(score(self.loss, h, z, self.bound) for z in points))
-        ]
-
-    def _spot_check(self) -> None:
-        """Refuse a learner that is seen to use hidden randomness, or to break the promise of ``symmetric``."""
-        points, rng = self.samples.points, np.random.default_rng(0)
-        for _ in range(16 if self.randomized else 64):
-            drawn = rng.choice(
-                len(points), self.samples.n, p=rng.dirichlet(np.ones(len(points)))
-            ).tolist()
-            orders = [drawn, drawn, sorted(drawn), sorted(drawn)[::-1]][
-                : 4 if self.samples.symmetric else 2
-            ]
-            sample, *others = (tuple(points[j] for j in order) for order in orders)
-            expected = self._behaviour(sample)
-            for other, found in zip(others, map(self._behaviour, others)):
-                if len(found) != len(expected) or not np.allclose(
-                    found, expected, rtol=1e-9, atol=1e-12
-                ):
-                    raise ValueError(
-                        (RANDOM if other == sample else ORDERED).format(brief(sample), brief(other))
-                    )
-
-    def _fit_all(self, losses: Codes, masses: Codes) -> tuple[Any, Any, Any]:
-        """The codes of every loss and every probability, and the number of outputs on each sample."""
-        learner, loss, points, count = (
-            self.learner,
-            self.loss,
-            self.samples.points,
-            self.samples.count,
-        )
-        loss_codes, mass_codes, sizes = array("i"), array("i"), array("i")
-        for sample in progress(self.samples.of_size(self.samples.n), count, "Fitting samples"):
+        """Fit a plain function. The loop runs millions of times, so it calls nothing of ours."""
+        loss = self.problem.loss
+        points = self.problem.samples.points
+        entries = self.losses.entries
+        codes = self.losses.codes
+        for sample in samples:
             try:
-                if callable(
-                    learner
-                ):  # the deterministic case, kept bare because it is run millions of times
-                    h = learner(sample)
-                    for z in points:
-                        loss_codes.append(losses[loss(h, z)])
-                    continue
-                fitted = learner.outputs(sample)
-                loss_codes.extend(losses[loss(h, z)] for h, _ in fitted for z in points)
-                mass_codes.extend(masses[mass] for _, mass in fitted)
-                sizes.append(len(fitted))
-                if len(fitted) > self.width:
-                    self._make_room(len(fitted))
+                h = learner(sample)
+                for z in points:
+                    entries.append(codes[loss(h, z)])
             except Exception:
-                self._behaviour(sample)
+                behaviour(self.problem, sample)  # fails again, and says why
                 raise
-        return (
-            (loss_codes, mass_codes, sizes)
-            if sizes
-            else (loss_codes, np.full(count, masses[1]), np.ones(count))
+        count = len(entries) // len(points)
+        self.masses.append(1)
+        self.masses.entries *= count
+        self.sizes = array("i", [1]) * count
+
+    def add_randomized(self, samples: Iterable[Sample]) -> None:
+        """Fit a learner that may have several outputs on a sample."""
+        problem = self.problem
+        most_outputs = 0
+        for sample in samples:
+            try:
+                outputs = list(problem.outputs(sample))
+                for h, mass in outputs:
+                    self.masses.append(mass)
+                    for z in problem.samples.points:
+                        self.losses.append(problem.loss(h, z))
+            except Exception:
+                behaviour(problem, sample)  # fails again, and says why
+                raise
+            self.sizes.append(len(outputs))
+            if len(outputs) > most_outputs:
+                most_outputs = len(outputs)
+                problem.refuse_if_large(most_outputs)
+
+
+def tabulate(problem: Problem, P: Finite | None = None) -> Table:
+    """Make the table, unless it is too large, or too large to average over ``P``."""
+    learner = problem.learner
+    samples = problem.samples
+    denominator = math.lcm(*(mass.denominator for mass in P.masses)) if P else 1
+    outputs = len(learner.seeds.outcomes) if isinstance(learner, Seeded) else 1
+    problem.refuse_if_large(outputs, mass_bits=math.log2(denominator))
+    spot_check(problem)
+
+    fits = Fits(problem)
+    every_sample = progress(samples.of_size(samples.n), samples.count(samples.n), "Fitting samples")
+    if callable(learner):
+        fits.add_deterministic(learner, every_sample)
+    else:
+        fits.add_randomized(every_sample)
+
+    h, _ = next(iter(problem.outputs(samples.points[:1] * samples.n)))
+    if problem.loss is zero_one and 0 not in fits.losses.codes and isinstance(h, dict | None):
+        raise ValueError(
+            f"learner returned {h} and never a label. Return one, or wrap a law in sk.Randomized."
         )
+    return _arrange(fits)
+
+
+def _arrange(fits: Fits) -> Table:
+    """Lay the fits out as arrays, in the fastest kind of number that rounds nothing."""
+    losses, masses, dtype = _choose_numbers(fits)
+    m = fits.problem.samples.m
+    sizes = np.asarray(fits.sizes)
+    width = int(sizes.max())
+    is_output = np.arange(width) < sizes[:, None]  # the other places are padding
+
+    loss_table: np.ndarray = np.zeros((len(sizes), m, width), dtype)
+    loss_table.swapaxes(1, 2)[is_output] = fits.losses.spelled_out(losses, dtype).reshape(-1, m)
+    mass_table: np.ndarray = np.zeros((len(sizes), 1, width), dtype)
+    mass_table[:, 0][is_output] = fits.masses.spelled_out(masses, dtype)
+    return Table(
+        problem=fits.problem,
+        losses=loss_table,
+        masses=mass_table,
+        means=(loss_table * mass_table).sum(axis=-1),
+        unit=losses.unit,
+        certain=masses.unit,
+        exact=dtype is not float,
+    )
+
+
+def _choose_numbers(fits: Fits) -> tuple[Scaled, Scaled, type]:
+    """The distinct losses and probabilities, and the type of number in which to hold them."""
+    losses = fits.losses.as_whole_numbers()
+    masses = fits.masses.as_whole_numbers()
+    if losses is None or masses is None:
+        return fits.losses.as_floats(), fits.masses.as_floats(), float
+    largest_square = (max(losses.parts.max(), 1) * masses.unit) ** 2
+    return losses, masses, np.int64 if largest_square < INT64_ROOM else object

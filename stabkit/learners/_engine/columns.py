@@ -1,0 +1,68 @@
+"""Hold millions of losses or probabilities in little memory, and turn them into whole numbers."""
+
+import math
+from array import array
+from dataclasses import dataclass
+
+import numpy as np
+
+from stabkit._checks.arguments import brief
+from stabkit._checks.returns import is_loss
+from stabkit._fractions import as_fraction, is_simple
+from stabkit.definitions.probability import Number
+
+MAX_BITS = 4096  # a longer common denominator is given up for floats
+MAX_BITS_IN_ALL = 10**8
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scaled:
+    """The numbers ``parts / unit``, where the parts are whole numbers or floats."""
+
+    parts: np.ndarray
+    unit: int
+
+
+class Codes(dict[Number, int]):
+    """Numbers each distinct value on first sight, so that it is checked only once."""
+
+    def __init__(self, bound: float) -> None:
+        self.bound = bound
+
+    def __missing__(self, value: Number) -> int:
+        if not is_loss(value, self.bound):
+            raise ValueError(f"{brief(value)} is not a number from 0 to {self.bound}.")
+        self[value] = len(self)
+        return self[value]
+
+
+class Column:
+    """A long list of numbers from 0 to ``bound``, each stored as the code of its value."""
+
+    def __init__(self, bound: float) -> None:
+        self.codes = Codes(bound)
+        self.entries = array("i")
+
+    def append(self, value: Number) -> None:
+        self.entries.append(self.codes[value])
+
+    def as_whole_numbers(self) -> Scaled | None:
+        """The distinct values over one denominator, or None if they are not simple fractions."""
+        noise = 1e-15 * max(self.codes)  # a float as small as this is a rounded 0
+        values = [0 if isinstance(x, float) and x < noise else x for x in self.codes]
+        most_bits = min(MAX_BITS, MAX_BITS_IN_ALL / len(values))
+        unit = 1
+        for value in values:
+            unit = math.lcm(unit, as_fraction(value).denominator)
+            if not is_simple(value) or unit.bit_length() > most_bits:
+                return None
+        parts = [int(as_fraction(value) * unit) for value in values]
+        return Scaled(parts=np.array(parts, dtype=object), unit=unit)
+
+    def as_floats(self) -> Scaled:
+        """The distinct values as floats."""
+        return Scaled(parts=np.array(list(self.codes), dtype=float), unit=1)
+
+    def spelled_out(self, distinct: Scaled, dtype: type) -> np.ndarray:
+        """The whole list, given one of the two forms of its distinct values."""
+        return distinct.parts.astype(dtype)[np.asarray(self.entries)]

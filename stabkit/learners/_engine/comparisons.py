@@ -1,0 +1,127 @@
+"""The five comparisons of ``definitions/randomized.py``, at many pairs of samples at once.
+
+Each takes the numbers ``s`` and ``t`` of the two samples as arrays, and gives the change in loss at
+every test point along a new last axis. Raised to ``power``, a change is in units of
+``1 / (table.unit**power * table.certain**2)``.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from stabkit.learners._engine.samples import Block
+from stabkit.learners._engine.tables import Table
+from stabkit.learners.randomized import Seeded
+
+THINNEST_PIECE = 1e-14  # among floats, a piece of less probability is a rounding error
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pieces:
+    """Sets of seeds on which neither run changes: the mass of each, and the change in loss."""
+
+    masses: np.ndarray
+    changes: np.ndarray
+
+
+def mean(table: Table, s: np.ndarray, t: np.ndarray, power: int) -> np.ndarray:
+    """The difference of the expected losses. For a deterministic learner this is just |D|."""
+    difference = table.means.take(s, axis=0) - table.means.take(t, axis=0)
+    return abs(difference) ** power * table.certain
+
+
+def optimal(table: Table, s: np.ndarray, t: np.ndarray, power: int) -> np.ndarray:
+    """The best coupling is a shared U, once each run has lined its outputs up by loss."""
+    x, p = _by_loss(table.losses[s], table.masses[s])
+    y, q = _by_loss(table.losses[t], table.masses[t])
+    pieces = _cut_unit_interval(x, p, y, q, table.exact)
+    return (pieces.masses * pieces.changes**power).sum(axis=-1) * table.certain
+
+
+def shared(table: Table, s: np.ndarray, t: np.ndarray, power: int) -> np.ndarray:
+    """The average over the seeds, piece by piece."""
+    pieces = shared_pieces(table, s, t)
+    return (pieces.masses * pieces.changes**power).sum(axis=-1) * table.certain
+
+
+def independent(table: Table, s: np.ndarray, t: np.ndarray, power: int) -> np.ndarray:
+    """Output j of one run meets output k of the other with probability pⱼqₖ."""
+    x = table.losses[s]
+    p = table.masses[s]
+    y = table.losses[t]
+    q = table.masses[t]
+    terms = (
+        (p[..., [j]] * q * abs(x[..., [j]] - y) ** power).sum(axis=-1) for j in range(table.outputs)
+    )
+    return np.asarray(sum(terms))
+
+
+def pathwise(table: Table, s: np.ndarray, t: np.ndarray, power: int) -> np.ndarray:
+    """The largest change on any piece."""
+    return shared_pieces(table, s, t).changes.max(axis=-1) ** power * table.certain**2
+
+
+COMPARISONS: dict[str, Callable[[Table, np.ndarray, np.ndarray, int], np.ndarray]] = {
+    "mean": mean,
+    "optimal": optimal,
+    "shared": shared,
+    "independent": independent,
+    "pathwise": pathwise,
+}
+
+
+def change(table: Table, s: np.ndarray, t: np.ndarray, power: int = 1) -> np.ndarray:
+    """The change in loss under the comparison that was asked for."""
+    return COMPARISONS[table.problem.comparison or "mean"](table, s, t, power)
+
+
+def pairs(table: Table, block: Block) -> Iterator[tuple[int, slice, np.ndarray, np.ndarray]]:
+    """Each point a, the points b to exchange it for, and the samples s with a and t with each b.
+
+    Every comparison is symmetric, so b need only come after a. With independent seeds a sample
+    also differs from itself, and then b starts at a.
+    """
+    skip = 0 if table.problem.comparison == "independent" else 1
+    for a in range(table.problem.samples.m - skip):
+        others = slice(a + skip, None)
+        yield a, others, block.filled[:, a : a + 1], block.filled[:, others]
+
+
+def shared_pieces(table: Table, s: np.ndarray, t: np.ndarray) -> Pieces:
+    """The pieces for one seed in both runs: a Seeded's own seeds, or intervals of values of U."""
+    if isinstance(table.problem.learner, Seeded):
+        return Pieces(masses=table.masses[s], changes=abs(table.losses[s] - table.losses[t]))
+    return _cut_unit_interval(
+        table.losses[s], table.masses[s], table.losses[t], table.masses[t], table.exact
+    )
+
+
+def _by_loss(losses: np.ndarray, masses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The same outputs, from the smallest loss to the largest."""
+    order = losses.argsort()
+    masses = np.broadcast_to(masses, losses.shape)
+    return np.take_along_axis(losses, order, -1), np.take_along_axis(masses, order, -1)
+
+
+def _cut_unit_interval(
+    x: np.ndarray, p: np.ndarray, y: np.ndarray, q: np.ndarray, exact: bool
+) -> Pieces:
+    """Cut [0, 1] wherever a run moves on to its next output.
+
+    One run has the losses x with probabilities p, and the other has y with q.
+    """
+    x, p, y, q = np.broadcast_arrays(x, p, y, q)
+    cuts = np.concatenate([p.cumsum(axis=-1), q.cumsum(axis=-1)], axis=-1)
+    masses = np.diff(np.sort(cuts), prepend=0)
+    is_cut_of_x = cuts.argsort() < x.shape[-1]
+    changes = abs(_loss_on_each_piece(x, is_cut_of_x) - _loss_on_each_piece(y, ~is_cut_of_x))
+    can_occur = masses > (0 if exact else THINNEST_PIECE)
+    return Pieces(masses=masses, changes=changes * can_occur)
+
+
+def _loss_on_each_piece(losses: np.ndarray, is_own_cut: np.ndarray) -> np.ndarray:
+    """On a piece, a run gives the output whose number is the count of its own earlier cuts."""
+    earlier_cuts = is_own_cut.cumsum(axis=-1) - is_own_cut
+    last_output = losses.shape[-1] - 1
+    return np.take_along_axis(losses, np.minimum(earlier_cuts, last_output), -1)

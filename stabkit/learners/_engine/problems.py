@@ -1,0 +1,54 @@
+"""One exact computation: what it is asked about, and whether it is small enough to do."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from stabkit._checks.returns import call
+from stabkit.definitions.learners import Loss
+from stabkit.definitions.probability import Sample
+from stabkit.learners._engine.samples import Samples, Sequences
+from stabkit.learners.randomized import Learner, Output
+
+MAX_N = 10**5
+MAX_LOSSES = 2**21  # keeps the largest table, and the work of building it, under 1 GB
+MAX_STEPS = 2 * 10**9  # observations handed to the learner, or losses compared: a few minutes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    """The checked arguments of an exact function. A deterministic learner has no comparison."""
+
+    learner: Learner
+    loss: Loss
+    samples: Samples
+    bound: float
+    comparison: str | None
+
+    def outputs(self, sample: Sample) -> Iterable[Output]:
+        """The pairs (hypothesis, probability). A deterministic learner has a single pair."""
+        if callable(self.learner):
+            return [(call("learner", self.learner, sample), 1)]
+        return self.learner.outputs(sample)
+
+    def refuse_if_large(self, outputs: int = 1, mass_bits: float = 0) -> None:
+        """Refuse too much work, given the outputs on a sample and the length of P's denominator."""
+        samples = self.samples
+        losses = samples.m * outputs
+        if samples.n <= MAX_N:
+            pairings = outputs**2 if self.comparison == "independent" else outputs
+            comparisons = len(samples.indices) * samples.m**2 * pairings
+            steps = max(samples.n, comparisons, samples.n * mass_bits)
+            most_samples = min(MAX_LOSSES / losses, MAX_STEPS / steps)
+            if samples.digits() <= math.log10(most_samples):
+                return
+
+        digits = samples.digits()
+        count = f"{10**digits:,.0f}" if digits < 12 else f"about 10^{digits:.0f}"
+        ordered = isinstance(samples, Sequences)
+        hint = "If the learner ignores order, pass symmetric=True. " if ordered else ""
+        raise ValueError(
+            f"n={samples.n} on {samples.m} points is too large to compute exactly: "
+            f"{count} samples, with {losses} losses each. {hint}Try a smaller n, or sample with "
+            "estimate_hypothesis_stability, estimate_generalization_gap or search_worst_pair."
+        )

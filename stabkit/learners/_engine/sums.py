@@ -1,0 +1,54 @@
+"""The averages: E|D|, E[D²] and the two risks.
+
+A sample is a rest and one more observation, drawn independently. So the definitions' sum over
+samples is a sum over the rests and the points, each with its own probability.
+"""
+
+from fractions import Fraction
+
+import numpy as np
+
+from stabkit.distributions import Finite
+from stabkit.learners._engine.comparisons import change, pairs
+from stabkit.learners._engine.samples import Block
+from stabkit.learners._engine.tables import Table
+from stabkit.learners._engine.weights import Weights, weigh
+
+
+def expected_changes(table: Table, P: Finite) -> tuple[list[Fraction], list[Fraction]]:
+    """E|D| and E[D²], at each index that has to be tried."""
+    samples = table.problem.samples
+    points, rests = weigh(table, P)
+    totals = {power: [Fraction(0) for _ in samples.indices] for power in (1, 2)}
+    for block in samples.blocks(table.outputs):
+        for power in (1, 2):
+            share = _replace(table, block, points, rests, power)
+            totals[power][block.index] += share / (table.unit**power * table.certain**2)
+    return totals[1], totals[2]
+
+
+def _replace(table: Table, block: Block, points: Weights, rests: Weights, power: int) -> Fraction:
+    """The block's share of the expectation over the rest, Zᵢ = a, Z′ = b and the test point Z."""
+    total = Fraction(0)
+    for a, others, s, t in pairs(table, block):
+        over_z = points.sum(change(table, s, t, power))
+        both_ways = np.where(np.arange(len(points.parts))[others] == a, 1, 2)  # (a, b) and (b, a)
+        over_b = points.sum(over_z * both_ways, others)
+        total += Fraction(points.parts.item(a)) * rests.expectation(over_b, block.rests)
+    return total / points.total**3
+
+
+def expected_risks(table: Table, P: Finite) -> tuple[Fraction, Fraction]:
+    """The expected true risk and the expected training risk."""
+    samples = table.problem.samples
+    points, rests = weigh(table, P)
+    unit = table.unit * table.certain
+
+    true_risks = points.sum(table.means)
+    true_risk = rests.expectation(points.sum(true_risks[samples.filled(0)])) / points.total**2
+
+    training_risk = Fraction(0)
+    for i in samples.indices:
+        at_own_point = table.means[samples.filled(i), np.arange(samples.m)]
+        training_risk += rests.expectation(points.sum(at_own_point)) / points.total
+    return true_risk / unit, training_risk / (unit * len(samples.indices))
