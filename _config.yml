@@ -1,7 +1,7 @@
 title: Algorithmic Stability
 author: The Algorithmic Stability authors
 only_build_toc_files: true
-exclude_patterns: [".*", ".*/**", _build, README.md, assignments, benchmarks, binder, dist, docs, tests, submissions, "*-grades", "**.ipynb_checkpoints"]
+exclude_patterns: [".*", ".*/**", _build, README.md, assignments, benchmarks, binder, dist, docs, node_modules, notebooks, playground, tests, submissions, "*-grades", "**.ipynb_checkpoints"]
 
 execute:
   execute_notebooks: force

@@ -1,70 +1,17 @@
-"""Every page of _build/html in Chromium, served under a sub-path as on GitHub Pages, with other hosts blocked."""
+"""Every page of the built site, in Chromium."""
 
-import os
-import threading
-from contextlib import contextmanager
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 from sphinx_external_toc.parsing import parse_toc_yaml
 
-from tools.browser import HOW_TO_GET, chromium, find_chromium
-
 ROOT = Path(__file__).resolve().parents[2]
-SITE = ROOT / "_build" / "html"
 PAGES = sorted(parse_toc_yaml(ROOT / "_toc.yml"))
-PREFIX = "/some-course/"
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 375, "height": 667}
 FAULTS = Path(__file__).with_name("faults.js").read_text(encoding="utf-8")
 AXE = files("axe_playwright_python").joinpath("axe.min.js").read_text(encoding="utf-8")
-expect.set_options(timeout=30_000)
-
-
-class UnderPrefix(SimpleHTTPRequestHandler):
-    def do_GET(self):
-        if self.path.startswith(PREFIX):
-            self.directory, self.path = str(SITE), "/" + self.path.removeprefix(PREFIX)
-            super().do_GET()
-        else:
-            self.send_error(404)
-
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture(scope="module")
-def visit():
-    """``with visit(path) as seen``: a first visit, with an empty cache."""
-    if find_chromium() is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(HOW_TO_GET)
-    assert (SITE / "index.html").exists(), "There is no site to test. Run `make book` first."
-
-    @contextmanager
-    def visit(path, viewport=DESKTOP):
-        with browser.new_context(
-            viewport=viewport, has_touch=True, reduced_motion="reduce"
-        ) as context:
-            page = context.new_page()
-            page.set_default_timeout(90_000)
-            seen = SimpleNamespace(page=page, path=path, failures=[], responses=[])
-            page.on("requestfailed", lambda request: seen.failures.append(request.url))
-            page.on("pageerror", lambda error: seen.failures.append(error.message))
-            page.on("response", lambda response: seen.responses.append(response))
-            page.on(
-                "response",
-                lambda response: response.status < 400 or seen.failures.append(response.url),
-            )
-            page.goto(f"http://127.0.0.1:{server.server_port}{PREFIX}{path}")
-            yield seen
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), UnderPrefix) as server, chromium() as browser:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield visit
-        server.shutdown()
 
 
 def prepare(page):

@@ -1,0 +1,77 @@
+"""_build/html in Chromium, served under a sub-path as on GitHub Pages, with other hosts blocked."""
+
+import os
+import threading
+from contextlib import contextmanager
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import expect
+
+from tools.browser import HOW_TO_GET, chromium, find_chromium
+
+SITE = Path(__file__).resolve().parents[2] / "_build" / "html"
+PREFIX = "/some-course/"
+expect.set_options(timeout=30_000)
+
+
+class UnderPrefix(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        if self.path.startswith(PREFIX):
+            self.directory = str(SITE)
+            self.path = "/" + self.path.removeprefix(PREFIX)
+            super().do_GET()
+        else:
+            self.send_error(404)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture(scope="session")
+def site_url():
+    """The address of the site, with its closing slash."""
+    assert (SITE / "index.html").exists(), "There is no site to test. Run `make book` first."
+    with ThreadingHTTPServer(("127.0.0.1", 0), UnderPrefix) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}{PREFIX}"
+        server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if find_chromium() is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(HOW_TO_GET)
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="session")
+def visit(browser, site_url):
+    """``with visit(path) as seen``: a first visit, with an empty cache."""
+
+    @contextmanager
+    def visit(path, viewport=None):
+        with browser.new_context(
+            viewport=viewport or {"width": 1280, "height": 800},
+            has_touch=True,
+            reduced_motion="reduce",
+        ) as context:
+            page = context.new_page()
+            page.set_default_timeout(90_000)
+            seen = SimpleNamespace(page=page, path=path, failures=[], responses=[])
+
+            def record(response):
+                seen.responses.append(response)
+                if response.status >= 400:
+                    seen.failures.append(response.url)
+
+            page.on("requestfailed", lambda request: seen.failures.append(request.url))
+            page.on("pageerror", lambda error: seen.failures.append(error.message))
+            page.on("response", record)
+            page.goto(site_url + path)
+            yield seen
+
+    return visit
