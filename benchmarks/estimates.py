@@ -1,4 +1,4 @@
-"""Speed of the estimates: against a loop over scikit-learn's KMeans, around a user's estimator, and as rows grow."""
+"""Speed of the estimates: against a loop over KMeans, around an estimator, and as rows grow."""
 
 import time
 import tracemalloc
@@ -49,7 +49,7 @@ def ours(X: np.ndarray, trials: int) -> list[float]:
 
 
 def risk_ratio(X: np.ndarray, samples: int) -> float:
-    """Our k-means risk over scikit-learn's on the same halves, averaged. Below 1, our optima are the better."""
+    """Our k-means risk over scikit-learn's on the same halves, averaged. Below 1, ours is less."""
     ratios = []
     for k in KS:
         for seed in range(samples):
@@ -73,7 +73,7 @@ def race(name: str, X: np.ndarray, trials: int) -> list[object]:
 
 
 class Timed:
-    """Mixed into an estimator, it adds up the time that all its copies spend fitting and predicting."""
+    """Mixed into an estimator, it adds up the time that its copies spend fitting and predicting."""
 
     spent: ClassVar[list[float]] = []
 
@@ -170,9 +170,8 @@ def main() -> None:
         ["20,000 → 200,000 rows of 5", "CPU seconds", "ratio", "peak MB allocated", "ratio"],
         growth(),
     )
-    print(
-        f"choose_k with its defaults on iris: {seconds(lambda: sk.choose_k(load_iris().data, rng=0)):.2f} s"
-    )
+    on_iris = seconds(lambda: sk.choose_k(load_iris().data, rng=0))
+    print(f"choose_k with its defaults on iris: {on_iris:.2f} s")
 
 
 if __name__ == "__main__":

@@ -1,16 +1,10 @@
 """Part III: stability estimated by sampling, and the choice of the number of clusters."""
 
 from stabkit.estimates.choice import Choice, Evidence, choose_k
-from stabkit.estimates.learners import (
-    ClusteringEstimate,
-    GapEstimate,
-    HypothesisEstimate,
-    WorstPair,
-    estimate_clustering_stability,
-    estimate_generalization_gap,
-    estimate_hypothesis_stability,
-    search_worst_pair,
-)
+from stabkit.estimates.clusterings import estimate_clustering_stability
+from stabkit.estimates.learners import estimate_generalization_gap, estimate_hypothesis_stability
+from stabkit.estimates.results import ClusteringEstimate, GapEstimate, HypothesisEstimate, WorstPair
+from stabkit.estimates.worst_pair import search_worst_pair
 
 __all__ = [
     "estimate_hypothesis_stability",

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import stabkit as sk
-from stabkit.estimates.trials import mean_interval
+from stabkit.estimates.intervals import mean_interval
 
 
 def first(sample):
@@ -40,7 +40,7 @@ def majority_eta1(n, p):
 
 
 def assert_covers(intervals, exact):
-    """Fail if so many intervals miss that a coverage of 95 % would do it less than once in a hundred times."""
+    """Fail if so many intervals miss that 95 % coverage would do it under once in a hundred."""
     misses = sum(not low <= exact <= high for low, high in intervals)
     assert misses <= stats.binom.ppf(0.99, len(intervals), 0.05)
 
@@ -79,7 +79,7 @@ def test_the_ends_are_the_quantiles_that_the_docstring_defines():
 
 @pytest.mark.parametrize("rare", [0.002, 0.01, 0.03])
 def test_small_changes_with_a_rare_large_one_are_covered(rare):
-    """Student's interval misses whenever no trial sees the large change: 82 % of the time at the first rate."""
+    """Student's interval misses if no trial sees the large change: 82 % of the time at 0.002."""
     rng = np.random.default_rng(0)
     runs = np.where(rng.random((300, 100)) < rare, 1, rng.uniform(0, 0.002, (300, 100)))
     assert_covers([mean_interval(run) for run in runs], rare + (1 - rare) * 0.001)
@@ -248,7 +248,7 @@ def test_the_interval_from_0_to_1():
 
 
 def test_few_test_points_do_not_bias_the_hamming_distance():
-    """Halving the square across or along, by a fair coin, has stab 1/4. Two test points, uncorrected, give 1/8."""
+    """Halving the square either way, by a coin, has stab 1/4. Two test points alone give 1/8."""
 
     def halve(sample, rng):
         axis = rng.integers(2)

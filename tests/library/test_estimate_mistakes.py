@@ -21,6 +21,7 @@ X, y = load_iris(return_X_y=True)
 X = (10 * X).round()
 FRAME = pd.DataFrame(X, columns=["a", "b", "c", "d"])
 B, RULE = sk.bernoulli(0.5), KNeighborsClassifier(1)
+COIN = random.Random(0)
 FOR_LEARNERS = [
     sk.estimate_hypothesis_stability,
     sk.estimate_generalization_gap,
@@ -65,9 +66,9 @@ def first(sample):
         ({"loss": lambda h, z: math.inf, "bound": math.inf}, "returned inf"),
         ({"learner": lambda s: 1 / 0}, r"learner\(\([01], [01], [01]\)\) raised ZeroDivisionError"),
         (
-            {"learner": lambda s, coin=random.Random(0): coin.choice([0, 1])},
+            {"learner": lambda s: COIN.choice([0, 1])},
             "learner is random.*sk.Seeded",
-        ),  # noqa: B008
+        ),
         ({"learner": RULE, "source": X}, r"source must be \(X, y\)"),
         ({"learner": RULE, "source": FRAME}, r"source must be \(X, y\)"),
         ({"learner": RULE, "source": B}, r"source must be \(X, y\)"),

@@ -1,4 +1,4 @@
-"""Every kind of source and of learner, the search for a worst pair, and the same result on any workers."""
+"""Every kind of source and of learner, the search for a worst pair, and any workers."""
 
 import math
 import os
@@ -32,7 +32,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 import stabkit as sk
-from stabkit.adapters.estimators import as_clusterer
+from stabkit.adapters.clusterers import as_clusterer
 from stabkit.estimates.trials import run_trials
 
 X, y = IRIS = load_iris(return_X_y=True)
@@ -327,7 +327,7 @@ def test_without_predict_a_point_joins_its_nearest_sample_point_after_the_transf
     algorithm = make_pipeline(
         FunctionTransformer(lambda x: x[:, :1]), AgglomerativeClustering(2, linkage="single")
     )
-    left, near_left, near_right, right = as_clusterer(algorithm)(sample, rng)(
+    left, near_left, near_right, right = as_clusterer(algorithm).fit(sample, rng)(
         np.c_[[0, 4.4, 4.6, 6], [0, 90, 0, 90]]
     )
     assert left == near_left != near_right == right
@@ -437,7 +437,10 @@ def test_memory_does_not_grow_with_the_trials():
 
 
 def test_a_long_run_shows_progress():
-    code = "import time; from stabkit.estimates.trials import run_trials as r; r(lambda _: time.sleep(0.6) or 0, 4, 0, 1, 'Trials')"
+    code = (
+        "import time; from stabkit.estimates.trials import Trials; "
+        "Trials(4, 0, 1).run(lambda _: time.sleep(0.6) or 0)"
+    )
     environment = {name: value for name, value in os.environ.items() if not name.startswith("TQDM")}
     shown = subprocess.run(
         [sys.executable, "-c", code], env=environment, capture_output=True, check=True

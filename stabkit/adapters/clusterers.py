@@ -1,0 +1,157 @@
+"""One way to fit any clustering algorithm, be it a function or a scikit-learn estimator."""
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from stabkit._checks.arguments import brief, function
+from stabkit._checks.data import Table, as_points
+from stabkit._checks.labels import Labeller, checked
+from stabkit._checks.returns import call
+from stabkit.adapters.estimators import Copies, Estimator, explained, is_estimator, is_pipeline
+from stabkit.adapters.learners import Seeds
+from stabkit.adapters.tables import Pool
+from stabkit.learners.randomized import Randomized, Seeded
+
+HOW_TO_SET_K = (
+    "Pass a function of k, such as sk.kmeans (not sk.kmeans(3)), "
+    "or a clusterer with n_clusters, as KMeans()."
+)
+
+
+class Clusterer(ABC):
+    """A clustering algorithm. ``k`` is its number of clusters, if it states one."""
+
+    def __init__(self, algorithm: Any) -> None:
+        self.algorithm = algorithm
+        self.k: int | None = getattr(algorithm, "k", None)
+
+    @abstractmethod
+    def fit(self, sample: Table, rng: np.random.Generator) -> Labeller:
+        """Cluster ``sample`` with a fresh seed. Return a function from points to labels."""
+
+    def read_table(self, data: Table) -> Pool:
+        """A pool from a table."""
+        return as_points(data, "source")
+
+    def read_observations(self, observations: Sequence[Any]) -> Pool:
+        """A pool from single points, as a Finite lists them."""
+        return self.read_table(observations)
+
+
+class FunctionClusterer(Clusterer):
+    """A function ``algorithm(sample)``."""
+
+    def fit(self, sample: Table, rng: np.random.Generator) -> Labeller:
+        return checked(call("algorithm", self.algorithm, sample))
+
+
+class RandomFunctionClusterer(Clusterer):
+    """A function ``algorithm(sample, rng=...)``."""
+
+    def fit(self, sample: Table, rng: np.random.Generator) -> Labeller:
+        own_rng = rng.spawn(1)[0]
+        return checked(call("algorithm", lambda rows: self.algorithm(rows, rng=own_rng), sample))
+
+
+class RandomizedClusterer(Clusterer):
+    """A :class:`Randomized`, whose seed is one uniform number U."""
+
+    def fit(self, sample: Table, rng: np.random.Generator) -> Labeller:
+        return checked(call("algorithm", self.algorithm.fit, sample, rng.random()))
+
+
+class SeededClusterer(Clusterer):
+    """A :class:`Seeded`, whose seed is drawn from its own distribution."""
+
+    def __init__(self, algorithm: Seeded) -> None:
+        super().__init__(algorithm)
+        self.seeds = Seeds(algorithm.seeds)
+
+    def fit(self, sample: Table, rng: np.random.Generator) -> Labeller:
+        return checked(call("algorithm", self.algorithm.fit, sample, self.seeds.draw(rng)))
+
+
+class EstimatorClusterer(Clusterer):
+    """A scikit-learn clusterer, or a pipeline that ends in one."""
+
+    def __init__(self, algorithm: Estimator) -> None:
+        super().__init__(algorithm)
+        self.copies = Copies(algorithm, reseed=True)
+        self.name = f"algorithm {brief(algorithm)}"
+        last = algorithm[-1] if is_pipeline(algorithm) else algorithm
+        self.k = getattr(last, "n_clusters", None)
+
+    def read_table(self, data: Table) -> Pool:
+        return self.copies.features(data, "source")
+
+    def fit(self, sample: Table, rng: np.random.Generator) -> Labeller:
+        model = self.copies.make(int(rng.integers(2**31)))
+        label = explained(self.name, lambda: _labeller(model, sample), sample)
+        return lambda points: explained(self.name, lambda: label(points), points)
+
+
+def _labeller(model: Estimator, sample: Table) -> Labeller:
+    """Fit ``model``. Without ``predict``, a point takes the label of the nearest sample point."""
+    from sklearn.neighbors import NearestNeighbors
+
+    if hasattr(model, "predict"):
+        return model.fit(sample).predict
+    if is_pipeline(model) and len(model) > 1:  # "nearest" is meant after the transformations
+        earlier = model[:-1]
+        label = _labeller(model[-1], earlier.fit_transform(sample))
+        return lambda points: label(earlier.transform(points))
+    labels = model.fit_predict(sample)
+    index = NearestNeighbors(n_neighbors=1).fit(sample)
+    return lambda points: labels[index.kneighbors(points, return_distance=False)[:, 0]]
+
+
+def as_clusterer(algorithm: Any) -> Clusterer:
+    """The kind of :class:`Clusterer` that suits ``algorithm``."""
+    if is_estimator(algorithm):
+        return EstimatorClusterer(algorithm)
+    if isinstance(algorithm, Randomized):
+        return RandomizedClusterer(algorithm)
+    if isinstance(algorithm, Seeded):
+        return SeededClusterer(algorithm)
+    if callable(algorithm) and "rng" in inspect.signature(algorithm).parameters:
+        return RandomFunctionClusterer(algorithm)
+    function("algorithm", algorithm, "sample")
+    return FunctionClusterer(algorithm)
+
+
+def with_k(algorithm: Any, k: int) -> Clusterer:
+    """The clusterer that makes k clusters, from a function of k or from an estimator."""
+    setting = "n_clusters" if hasattr(algorithm, "n_clusters") else "n_components"
+    if hasattr(algorithm, setting) and hasattr(algorithm, "fit_predict"):
+        model = Copies(algorithm, reseed=True).model
+        return as_clusterer(model.set_params(**{setting: k}))
+    if not callable(algorithm) or hasattr(algorithm, "k") or hasattr(algorithm, "fit"):
+        raise TypeError(
+            f"algorithm is {brief(algorithm)}, whose number of clusters cannot be set. "
+            f"{HOW_TO_SET_K}"
+        )
+    try:
+        made = algorithm(k)
+    except Exception as error:
+        raise TypeError(f"algorithm({k}) raised {error!r}. {HOW_TO_SET_K}") from error
+    return as_clusterer(made)
+
+
+def last_step(algorithm: Any, X: Table, rng: np.random.Generator) -> tuple[Any, Table]:
+    """The last step of a pipeline, and X as that step sees it. Anything else is left as it is."""
+    while is_pipeline(algorithm):
+        if len(algorithm) > 1:
+            X = _transformed(X, algorithm[:-1], rng)
+        algorithm = algorithm[-1]
+    return algorithm, X
+
+
+def _transformed(X: Table, steps: Estimator, rng: np.random.Generator) -> Table:
+    copies = Copies(steps, reseed=False)
+    table = copies.features(X, "X")
+    model = copies.make(copies.draw_seed(rng))
+    return explained(f"algorithm's steps {brief(steps)}", lambda: model.fit_transform(table), table)
