@@ -47,7 +47,7 @@ from stabkit.learners import (
     hypothesis_stability,
     uniform_stability,
 )
-from stabkit.losses import absolute, squared, zero_one
+from stabkit.losses import absolute, brier, log_loss, squared, zero_one
 
 __all__ = [
     "definitions",
@@ -59,6 +59,8 @@ __all__ = [
     "zero_one",
     "absolute",
     "squared",
+    "brier",
+    "log_loss",
     # Part I: learners
     "Randomized",
     "Seeded",

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Context
 from fractions import Fraction
 from html import escape
 from typing import Any, dataclass_transform
@@ -58,7 +59,7 @@ class Result(Record):
         )
 
     def _repr_html_(self) -> str:
-        row = '<tr><th scope="row" style="text-align:left">{}</th><td style="text-align:left">{}</td></tr>'
+        row = HTML_ROW
         body = "".join(row.format(escape(name), escape(text)) for name, text in self._rows.items())
         return (
             f'<table class="stabkit-result"><caption>{escape(self._title)}</caption>{body}</table>'
@@ -71,10 +72,17 @@ def number(value: float | Fraction, exact: Fraction | None = None) -> str:
     >>> number(0.32, Fraction(8, 25)), number(1 / 3, Fraction(1, 3)), number(1.0, Fraction(1))
     ('8/25 = 0.32', '1/3 ≈ 0.333333', '1')
     """
-    digits = f"{float(value):.6g}"
+    digits = _six_digits(value if exact is None else exact)
     if exact is None or not 1 < exact.denominator < 10**12:
         return digits
     return f"{exact} {'=' if Fraction(digits) == exact else '≈'} {digits}"
+
+
+def _six_digits(value: float | Fraction) -> str:
+    if isinstance(value, Fraction) and value != 0 and not 1e-300 < abs(value) < 1e300:
+        too_far_for_a_float = Context(prec=6).divide(value.numerator, value.denominator)
+        return f"{too_far_for_a_float.normalize():g}"
+    return f"{float(value):.6g}"
 
 
 def progress(steps: Iterable[Any], total: int, label: str) -> Iterable[Any]:

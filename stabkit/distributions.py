@@ -13,6 +13,8 @@ from stabkit._fractions import as_fraction, is_simple
 from stabkit.definitions.probability import Number, Observation, Sample
 
 MAX_OUTCOMES = 10**5
+MAX_LISTED = 10**6  # outcomes, counting repeats
+MAX_DRAWS = 10**7
 
 
 class Finite:
@@ -55,7 +57,8 @@ class Finite:
             raise TypeError(
                 f"masses must be a dict such as {{0: 0.8, 1: 0.2}}, but is {brief(masses)}."
             )
-        pairs = list(masses.items() if hasattr(masses, "items") else enumerate(masses))
+        listed = masses.items() if hasattr(masses, "items") else enumerate(masses)
+        pairs = list(itertools.islice(listed, MAX_OUTCOMES + 1))
         self.outcomes = read_outcomes("the keys of masses", [outcome for outcome, _ in pairs])
         if len(self.outcomes) < len(pairs):
             raise ValueError(
@@ -78,7 +81,7 @@ class Finite:
 
     def sample(self, size: int, rng: Rng = None) -> Sample:
         """Draw a tuple of ``size`` independent observations."""
-        size = whole_number("size", size, minimum=0)
+        size = whole_number("size", size, minimum=0, maximum=MAX_DRAWS)
         masses = np.array(self.masses, dtype=float)
         drawn = generator(rng).choice(len(masses), size, p=masses)
         return tuple(self.outcomes[j] for j in drawn.tolist())
@@ -125,6 +128,8 @@ def uniform(outcomes: Iterable[Observation]) -> Finite:
     >>> sk.uniform([-1, 0, 1])
     Finite({-1: 1/3, 0: 1/3, 1: 1/3})
     """
+    if isinstance(outcomes, Iterable) and not isinstance(outcomes, Sized):
+        outcomes = list(itertools.islice(outcomes, MAX_OUTCOMES + 1))
     distinct = read_outcomes("outcomes", outcomes)
     if isinstance(outcomes, Sized) and len(distinct) < len(outcomes):
         raise ValueError(
@@ -158,19 +163,26 @@ def read_outcomes(name: str, values: Any) -> tuple[Observation, ...]:
         is_one_column = table.shape[1:] == (1,)
         values = (table[:, 0] if is_one_column else table).tolist()
     try:
-        listed = [_plain(value) for value in itertools.islice(values, MAX_OUTCOMES + 1)]
-        outcomes = tuple(dict.fromkeys(listed))
-        has_nan = any(outcome != outcome for outcome in outcomes)
+        listed = list(itertools.islice(values, MAX_LISTED + 1))
+        outcomes = tuple(dict.fromkeys(map(_plain, listed))) if len(listed) <= MAX_LISTED else ()
     except TypeError:
         raise TypeError(
             f"{name} must be a list of hashable values such as [0, 1], but is {brief(values)}."
         ) from None
-    if has_nan or not 1 <= len(outcomes) <= MAX_OUTCOMES:
+    if not 1 <= len(outcomes) <= MAX_OUTCOMES or any(map(_has_nan, outcomes)):
         raise ValueError(
             f"{name} must hold between one and {MAX_OUTCOMES:,} outcomes, none NaN, "
             f"but is {brief(values)}."
         )
     return outcomes
+
+
+def _has_nan(outcome: Observation) -> bool:
+    """NaN equals nothing, so it cannot be an outcome or a part of one. Nor can pandas' NA."""
+    if isinstance(outcome, tuple):
+        return any(map(_has_nan, outcome))
+    is_itself = outcome == outcome
+    return is_itself is not True and is_itself is not np.True_
 
 
 def _plain(value: Any) -> Observation:

@@ -1,8 +1,15 @@
-"""Ready-made losses. Each takes one prediction and one observation, or two arrays of them."""
+"""Ready-made losses. Each takes one prediction and one observation, or arrays of them."""
 
+import math
+import sys
 from typing import Any
 
 import numpy as np
+
+from stabkit._checks.probabilities import read_probabilities
+
+#: What the log loss charges for a probability of 0, about 36. scikit-learn charges the same.
+LARGEST_LOG_LOSS = -math.log(sys.float_info.epsilon)
 
 
 def zero_one(h: Any, z: Any) -> Any:
@@ -45,6 +52,61 @@ def squared(h: Any, z: Any) -> Any:
     0.5625
     """
     return absolute(h, z) ** 2
+
+
+def brier(h: Any, z: Any) -> Any:
+    """The Brier score: half the sum over the classes of (probability − indicator of ``z``)².
+
+    It lies in [0, 1], and for two classes it is (p − z)². In an estimate, it asks a classifier for
+    its probabilities by itself. Taught in :ref:`ch-stable-learners`.
+
+    Parameters
+    ----------
+    h
+        ``{class: probability}``, where a class that is left out has probability 0. For the classes
+        0, 1, 2, … a list of probabilities will do, and for 0 and 1 the probability of 1.
+    z
+        The true class.
+
+    Examples
+    --------
+    >>> import stabkit as sk
+    >>> sk.brier({"rain": 0.75, "sun": 0.25}, "rain"), sk.brier(0.75, 1)
+    (0.0625, 0.0625)
+    """
+    probabilities, z = read_probabilities(h, z)
+    total = 0
+    is_listed = 0
+    for label, probability in probabilities.items():
+        indicator = 1 - zero_one(label, z)
+        total += (probability - indicator) ** 2
+        is_listed += indicator
+    left_out = 1 - is_listed  # a true class of probability 0 adds (0 − 1)²
+    return (total + left_out) / 2
+
+
+def log_loss(h: Any, z: Any) -> Any:
+    """The log loss: minus the natural logarithm of the probability that ``h`` gives to ``z``.
+
+    It takes what :func:`brier` takes. A probability of 0 counts as 2⁻⁵², as in scikit-learn, and
+    costs about 36. So where a model rules out the true class, the result depends on that
+    convention, and the Brier score is the safer guide. Taught in :ref:`ch-stable-learners`.
+
+    Examples
+    --------
+    >>> import stabkit as sk
+    >>> round(sk.log_loss({"rain": 0.5, "sun": 0.5}, "rain"), 3)
+    0.693
+    """
+    probabilities, z = read_probabilities(h, z)
+    of_truth = sum(p * (1 - zero_one(label, z)) for label, p in probabilities.items())
+    losses = np.log(1 / np.clip(np.asarray(of_truth, dtype=float), sys.float_info.epsilon, 1))
+    return losses if losses.ndim else float(losses)
+
+
+# The estimates read these, to know what to ask of a classifier and how large a loss can be.
+vars(brier).update(response_method="predict_proba", bound=1)
+vars(log_loss).update(response_method="predict_proba", bound=math.inf)
 
 
 def _signed(x: Any) -> Any:

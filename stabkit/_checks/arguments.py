@@ -27,13 +27,27 @@ def is_number(value: Any) -> bool:
     return bool(issubclass(type(value), Real | np.bool_) and abs(value) < math.inf)
 
 
-def whole_number(name: str, value: Any, minimum: int = 1) -> int:
-    """Return ``value`` as an int, provided that it is a whole number and at least ``minimum``."""
+def whole_number(name: str, value: Any, minimum: int = 1, maximum: float = math.inf) -> int:
+    """Return ``value`` as an int, provided that it is a whole number in the range given."""
     is_whole = is_number(value) and value == int(value) and not isinstance(value, bool | np.bool_)
     if not is_whole or value < minimum:
         error = ValueError if isinstance(value, Real) else TypeError
         raise error(f"{name} must be a whole number, {minimum} or more, but is {brief(value)}.")
+    if value > maximum:
+        raise ValueError(
+            f"{name} is {brief(value)}, which would take too much time or memory. "
+            f"The limit is {maximum:,}."
+        )
     return int(value)
+
+
+def loss_bound(value: Any) -> float:
+    """Return ``value``, provided that it can be the largest value of a loss."""
+    if (is_number(value) or isinstance(value, float)) and value > 0:
+        return value
+    raise ValueError(
+        f"bound must be the largest possible loss, or math.inf for none, but is {brief(value)}."
+    )
 
 
 def flag(name: str, value: object) -> bool:

@@ -1,7 +1,12 @@
 """Checks of what a user's learner and loss return, for the exact functions and the estimates."""
 
-from collections.abc import Callable
+import itertools
+import numbers
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from contextlib import suppress
 from typing import Any, TypeVar
+
+import numpy as np
 
 from stabkit._checks.arguments import brief, is_number
 from stabkit.definitions.learners import Hypothesis, Loss
@@ -25,12 +30,23 @@ def call(name: str, user_function: Callable[..., Returned], *arguments: object) 
 
 def is_loss(value: Any, bound: float) -> bool:
     """Whether ``value`` is a number in [0, bound], give or take rounding."""
-    return is_number(value) and -ROUNDING <= value <= bound * (1 + ROUNDING)
+    return is_number(value) and -ROUNDING * min(bound, 1) <= value <= bound * (1 + ROUNDING)
+
+
+def _evaluate(loss: Loss, h: Hypothesis, z: Observation) -> Any:
+    """``loss(h, z)``, taken out of an array that holds one number, as ``np.where`` returns."""
+    value = call("loss", loss, h, z)
+    return value.item() if isinstance(value, np.ndarray) and value.size == 1 else value
 
 
 def score(loss: Loss, h: Hypothesis, z: Observation, bound: float) -> Number:
     """Return ``loss(h, z)``, provided that it is a number in [0, bound]."""
-    value = call("loss", loss, h, z)
+    if isinstance(h, Iterator):
+        raise TypeError(
+            f"learner returned {brief(h)}, which the first test point would use up. "
+            "Return a tuple, a set or a function."
+        )
+    value = _evaluate(loss, h, z)
     if is_loss(value, bound):
         return value
     too_large = is_number(value) and value > 0
@@ -39,3 +55,66 @@ def score(loss: Loss, h: Hypothesis, z: Observation, bound: float) -> Number:
         f"loss({brief(h)}, {brief(z)}) returned {brief(value)}, "
         f"not a number from 0 to bound={bound}. {way_out}"
     )
+
+
+def kind(value: object) -> str:
+    """What sort of thing ``value`` is. Things of different kinds are never equal."""
+    if isinstance(value, np.ndarray) and value.size == 1:
+        return kind(value.item())
+    if isinstance(value, numbers.Number | np.bool_):
+        return "a number" if value == value else "NaN"
+    if isinstance(value, str):
+        return "text"
+    if isinstance(value, tuple):
+        return "(" + ", ".join(kind(part) for part in value) + ")"
+    if isinstance(value, Set):
+        return "a set"
+    return "a function" if callable(value) else type(value).__name__
+
+
+def check_that_loss_can_match(
+    loss: Loss, hypotheses: Sequence[Hypothesis], points: Sequence[Observation]
+) -> None:
+    """Refuse a loss that only asks whether h equals something that no hypothesis can equal.
+
+    Such a loss is the same for every sample, so any learner would look perfectly stable. It shows
+    itself by three things together: it is never 0, it never changes, and it would be 0 for the
+    observation or a part of it, which is of another kind than every hypothesis.
+    """
+    always = _evaluate(loss, hypotheses[0], points[0])
+    if always == 0:
+        return
+    for h, z in itertools.product(hypotheses, points):
+        if _evaluate(loss, h, z) != always:
+            return
+    wanted = {kind(answer) for z in points for answer in _right_answers(loss, z)}
+    if wanted and not wanted & {kind(h) for h in hypotheses}:
+        h = hypotheses[0]
+        raise ValueError(
+            f"learner returned {brief(h)} and never a label that the loss can match with the "
+            f"observation {brief(points[0])}, so the loss is always {always}. "
+            + _how_to_match(h, points[0])
+        )
+
+
+def _right_answers(loss: Loss, z: Observation) -> Iterator[object]:
+    """Those among z and its parts that the loss, given them as a hypothesis, scores as 0."""
+    for answer in (z, *z) if isinstance(z, tuple) else (z,):
+        with suppress(Exception):  # a loss need not accept anything but a hypothesis
+            if loss(answer, z) == 0:
+                yield answer
+
+
+def _how_to_match(h: Hypothesis, z: Observation) -> str:
+    is_labelled_point = isinstance(z, tuple) and len(z) == 2
+    if h is None:
+        return "Does the learner end with `return`?"
+    if callable(h) and is_labelled_point:
+        return "For points (x, y), write loss=lambda h, z: sk.zero_one(h(z[0]), z[1])."
+    if hasattr(h, "predict"):
+        return "Write loss=lambda h, z: sk.zero_one(h.predict([z[0]])[0], z[1])."
+    if isinstance(h, Mapping | list):
+        return "If that is a law, wrap it in sk.Randomized. If not, write a loss that reads it."
+    if is_labelled_point and kind(h) == kind(z[1]):
+        return "For points (x, y), write loss=lambda h, z: sk.zero_one(h, z[1])."
+    return "Return the kind of thing that is observed, or write a loss that uses the hypothesis."

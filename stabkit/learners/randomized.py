@@ -1,6 +1,6 @@
 """The two ways to describe a randomized learner. A deterministic one is a plain function."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import accumulate
 from typing import Any
@@ -106,10 +106,15 @@ class Seeded:
 
     def outputs(self, sample: Any) -> list[Output]:
         """One pair (hypothesis, probability) for each seed, on ``sample``."""
-        return [
-            (call("fit", self.fit, sample, seed), mass if self.seeds.exact else float(mass))
-            for seed, mass in self.seeds.items()
-        ]
+        return list(self.one_by_one(sample))
+
+    def one_by_one(self, sample: Any) -> Iterator[Output]:
+        """The same, each fitted only when it is asked for.
+
+        ``fit`` may refit and return one model object, so use a hypothesis before taking the next.
+        """
+        for seed, mass in self.seeds.items():
+            yield call("fit", self.fit, sample, seed), mass if self.seeds.exact else float(mass)
 
 
 Learner = Callable[[Sample], Hypothesis] | Randomized | Seeded

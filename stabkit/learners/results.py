@@ -9,6 +9,13 @@ from stabkit.definitions.probability import Observation, Sample
 from stabkit.definitions.randomized import Seed
 
 INDICES_SHOWN = 8
+#: For each variant of hypothesis stability, its name and the symbol of its level.
+VARIANT_NAMES = {
+    "replace": "Hypothesis stability",
+    "pointwise": "Pointwise hypothesis stability",
+    "remove": "Remove-one hypothesis stability",
+}
+VARIANT_SYMBOLS = {"replace": "η₁", "pointwise": "η_pt", "remove": "η_rm"}
 
 
 @dataclass(frozen=True)
@@ -91,12 +98,13 @@ class HypothesisStability(Shown):
     Attributes
     ----------
     eta1, eta2 : float
-        η₁ and η₂, each the largest over the replaced index.
+        η₁ and η₂, each the largest over the replaced index. For the other variants, ``eta1`` is
+        η_pt or η_rm, and ``eta2`` is the root mean square of the same change.
     eta1_by_index, eta2_by_index : tuple of float
         Their values for each replaced index.
     eta1_exact, eta2_squared_exact : Fraction or None
         η₁ and η₂² as fractions, if the masses and losses were simple fractions.
-    n, comparison
+    n, comparison, variant
         As asked for. The comparison is None for a deterministic learner.
 
     Examples
@@ -115,18 +123,20 @@ class HypothesisStability(Shown):
     eta2_squared_exact: Fraction | None
     n: int
     comparison: str | None
+    variant: str
 
     def title(self) -> str:
         seeds = f", {self.comparison} seeds" if self.comparison else ""
-        return f"Hypothesis stability, n = {self.n}{seeds}"
+        return f"{VARIANT_NAMES[self.variant]}, n = {self.n}{seeds}"
 
     def rows(self) -> dict[str, str]:
-        return {
-            "η₁": number(self.eta1, self.eta1_exact),
-            "η₂²": number(self.eta2**2, self.eta2_squared_exact),
-            "η₂": number(self.eta2),
-            "η₁ by index": self._by_index(),
-        }
+        level = VARIANT_SYMBOLS[self.variant]
+        rows = {level: number(self.eta1, self.eta1_exact)}
+        if self.variant == "replace":
+            rows["η₂²"] = number(Fraction(self.eta2) ** 2, self.eta2_squared_exact)
+            rows["η₂"] = number(self.eta2)
+        rows[f"{level} by index"] = self._by_index()
+        return rows
 
     def _by_index(self) -> str:
         if len(set(self.eta1_by_index)) == 1:

@@ -4,17 +4,18 @@
 has the engine compute the number, and returns it as a result.
 """
 
-import math
 from collections.abc import Iterable
+from dataclasses import replace
 
-from stabkit._checks.arguments import brief, flag, function, is_number, one_of, whole_number
+from stabkit._checks.arguments import brief, flag, function, loss_bound, one_of, whole_number
+from stabkit._fractions import square_root
 from stabkit.definitions.learners import Loss
 from stabkit.definitions.probability import Observation
 from stabkit.distributions import Finite, read_outcomes
 from stabkit.learners._engine.comparisons import COMPARISONS
 from stabkit.learners._engine.problems import Problem
 from stabkit.learners._engine.samples import Multisets, Sequences
-from stabkit.learners._engine.sums import expected_changes, expected_risks
+from stabkit.learners._engine.sums import VARIANTS, expected_changes, expected_risks
 from stabkit.learners._engine.tables import tabulate
 from stabkit.learners._engine.worst_case import largest_change
 from stabkit.learners.randomized import Learner, Randomized, Seeded
@@ -55,7 +56,7 @@ def uniform_stability(
     n
         The sample size. Work that is too large is refused: see :ref:`limits`.
     bound
-        M, the largest value that the loss may take.
+        M, the largest value that the loss may take, or ``math.inf``.
     symmetric
         A promise that the learner ignores the order of its sample, so that n can be in the
         thousands. A spot check refuses a learner that is seen to break it.
@@ -105,6 +106,7 @@ def hypothesis_stability(
     bound: float = 1,
     symmetric: bool = False,
     comparison: str | None = None,
+    variant: str = "replace",
 ) -> HypothesisStability:
     """Hypothesis stability: the average change in loss when one observation is drawn again.
 
@@ -123,6 +125,16 @@ def hypothesis_stability(
         The distribution of one observation, a :class:`Finite`. Outcomes of mass zero play no part.
     comparison
         Required for a randomized learner: ``"shared"`` or ``"independent"`` seeds for the two runs.
+    variant
+        Which change D stands for. The level is in ``eta1`` whichever it is.
+
+        - ``"replace"``: the one above;
+        - ``"pointwise"``: the same at the replaced observation Zᵢ in place of Z, which gives η_pt;
+        - ``"remove"``: the change at Z when Zᵢ is removed and not replaced, which gives η_rm.
+
+        The last two are taught in :ref:`ch-generalization`. Their plain forms are
+        :func:`~stabkit.definitions.learners.pointwise_change` and
+        :func:`~stabkit.definitions.learners.removal_change`.
 
     Examples
     --------
@@ -139,13 +151,14 @@ def hypothesis_stability(
     comparison = _read_comparison(learner, comparison, ("shared", "independent"))
     P = _read_distribution(P)
     problem = _read_problem(learner, loss, P.outcomes, n, bound, symmetric, comparison)
+    problem = replace(problem, variant=one_of("variant", variant, tuple(VARIANTS)))
 
     table = tabulate(problem, P)
     mean_changes, mean_squares = expected_changes(table, P)
 
     exact = table.exact and P.exact
     eta1_by_index = tuple(float(mean) for mean in mean_changes)
-    eta2_by_index = tuple(math.sqrt(square) for square in mean_squares)
+    eta2_by_index = tuple(square_root(square) for square in mean_squares)
     return HypothesisStability(
         eta1=max(eta1_by_index),
         eta2=max(eta2_by_index),
@@ -155,6 +168,7 @@ def hypothesis_stability(
         eta2_squared_exact=max(mean_squares) if exact else None,
         n=problem.samples.n,
         comparison=comparison,
+        variant=variant,
     )
 
 
@@ -235,8 +249,5 @@ def _read_problem(
     function("loss", loss, "h", "z")
     if not isinstance(learner, Randomized | Seeded):
         function("learner", learner, "sample")
-    if not is_number(bound) or bound <= 0:
-        raise ValueError(
-            f"bound must be a positive number, the largest possible loss, but is {brief(bound)}."
-        )
+    bound = loss_bound(bound)
     return Problem(learner=learner, loss=loss, samples=samples, bound=bound, comparison=comparison)

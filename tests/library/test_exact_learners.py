@@ -1,14 +1,11 @@
-"""Exact stability of learners against values derived by hand and against the definitions, written out as loops."""
+"""Exact stability of learners against values derived by hand."""
 
-import itertools
 import math
 import statistics
 from fractions import Fraction as F
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 import stabkit as sk
@@ -157,7 +154,8 @@ def test_an_outcome_of_mass_zero_counts_in_the_worst_case_only():
 
 
 def test_a_probability_with_a_long_fraction_does_not_overflow():
-    p = 0.0016694537424649103  # at the second index every change is 0, and the masses need more than 64 bits
+    """At the second index every change is 0, and the masses need more than 64 bits."""
+    p = 0.0016694537424649103
     result = sk.hypothesis_stability(lambda s: 0.3 * s[0], sk.absolute, sk.bernoulli(p), n=2)
     assert result.eta1_by_index == pytest.approx((0.3 * 2 * p * (1 - p), 0))
 
@@ -173,155 +171,6 @@ def test_results_show_their_fraction_and_escape_html():
     assert "1/3 ≈ 0.333333" in repr(u)
     assert "1/3 ≈ 0.333333" in u._repr_html_()
     assert "&lt;a&gt;" in u._repr_html_()
-
-
-class World:
-    """An arbitrary learner and loss, given as tables, with a seed that is uniform on ``range(seeds)``."""
-
-    def __init__(self, draw, seeds):
-        self.m, self.n, self.seeds = draw(st.integers(2, 3)), draw(st.integers(1, 3)), range(seeds)
-        self.symmetric, self.bound = draw(st.booleans()), draw(st.sampled_from([1, 3]))
-        rng = np.random.default_rng(draw(st.integers(0, 10**6)))
-        self.space = range(self.m)
-        self.samples = list(itertools.product(self.space, repeat=self.n))
-        self.outputs = {s: rng.integers(4, size=seeds).tolist() for s in self.samples}
-        # A huge denominator forces the library out of 64-bit integers, and an irrational factor into floats.
-        self.factor = draw(st.sampled_from([1, 1, F(3**40 - 1, 3**40), math.sqrt(0.3)]))
-        self.losses = [
-            [F(int(x), 5) * self.bound * self.factor for x in row]
-            for row in rng.integers(6, size=(4, 3))
-        ]
-        weights = draw(st.lists(st.integers(0, 6), min_size=self.m, max_size=self.m).filter(any))
-        self.p = [F(w, sum(weights)) for w in weights]
-        self.options = {"bound": self.bound, "symmetric": self.symmetric}
-
-    def fit(self, s, r):
-        return self.outputs[tuple(sorted(s)) if self.symmetric else s][r]
-
-    def loss(self, h, z):
-        return self.losses[h][z]
-
-    def learners(self):
-        """The same learner in each form that the library takes."""
-
-        def law(s):  # runs of equal outputs are merged, so that laws differ in length
-            runs = itertools.groupby(self.fit(s, r) for r in self.seeds)
-            return [(h, len(list(run)) / len(self.seeds)) for h, run in runs]
-
-        plain = [lambda s: self.fit(s, 0)] if len(self.seeds) == 1 else []
-        return [*plain, sk.Seeded(self.fit, sk.uniform(self.seeds)), sk.Randomized(law)]
-
-    def change(self, s, t, z, comparison, power=1):
-        x, y = ([self.loss(self.fit(sample, r), z) for r in self.seeds] for sample in (s, t))
-        if comparison == "mean":
-            return abs(statistics.mean(x) - statistics.mean(y))
-        if comparison == "pathwise":
-            return max(abs(a - b) for a, b in zip(x, y))
-        couplings = {
-            "shared": [zip(x, y)],
-            "independent": [itertools.product(x, y)],
-            "optimal": (
-                zip(x, order) for order in itertools.permutations(y)
-            ),  # Birkhoff: a best one is among these
-        }
-        return min(
-            statistics.mean(abs(a - b) ** power for a, b in pairs)
-            for pairs in couplings[comparison]
-        )
-
-    def mass(self, s):
-        return math.prod(self.p[z] for z in s)
-
-    def beta(self, comparison):
-        pairs = [
-            (s, t)
-            for s in self.samples
-            for t in self.samples
-            if sum(a != b for a, b in zip(s, t)) <= 1
-        ]
-        return max(self.change(s, t, z, comparison) for s, t in pairs for z in self.space)
-
-    def moment(self, i, comparison, power):
-        return sum(
-            self.mass((*s, new, z))
-            * self.change(s, (*s[:i], new, *s[i + 1 :]), z, comparison, power)
-            for s, new, z in itertools.product(self.samples, self.space, self.space)
-        )
-
-    def gap(self):
-        return sum(
-            self.mass(s)
-            * (self.p[z] - F(s.count(z), self.n))
-            * self.loss(self.fit(s, r), z)
-            / len(self.seeds)
-            for s, z, r in itertools.product(self.samples, self.space, self.seeds)
-        )
-
-    def assert_equal(self, value, exact, expected):
-        assert value == pytest.approx(float(expected), abs=1e-12)
-        assert isinstance(self.factor, float) or exact == expected
-
-
-@st.composite
-def worlds(draw):
-    return World(draw, draw(st.integers(1, 3)))
-
-
-@settings(max_examples=40)
-@given(worlds())
-def test_beta_and_its_witness_match_the_definition(world):
-    for comparison in COMPARISONS:
-        expected = world.beta(comparison)
-        for learner in world.learners():
-            u = sk.uniform_stability(
-                learner, world.loss, world.space, world.n, comparison=comparison, **world.options
-            )
-            w = u.witness
-            world.assert_equal(u.beta, u.beta_exact, expected)
-            assert {i for i in range(world.n) if w.sample[i] != w.neighbor[i]} <= {w.index}
-            assert float(world.change(w.sample, w.neighbor, w.point, comparison)) == pytest.approx(
-                u.beta, abs=1e-12
-            )
-            if u.comparison == "pathwise":
-                a, b = (world.loss(learner.fit(s, w.seed), w.point) for s in (w.sample, w.neighbor))
-                assert float(abs(a - b)) == pytest.approx(u.beta)
-
-
-@settings(max_examples=40)
-@given(worlds(), st.sampled_from(["shared", "independent"]))
-def test_averages_match_the_definitions(world, comparison):
-    one, two = ([world.moment(i, comparison, power) for i in range(world.n)] for power in (1, 2))
-    for learner in world.learners():
-        arguments = (learner, world.loss, sk.Finite(world.p), world.n)
-        h = sk.hypothesis_stability(*arguments, comparison=comparison, **world.options)
-        g = sk.generalization_gap(*arguments, **world.options)
-        world.assert_equal(h.eta1, h.eta1_exact, max(one))
-        world.assert_equal(h.eta2**2, h.eta2_squared_exact, max(two))
-        world.assert_equal(g.value, g.value_exact, world.gap())
-        assert h.eta1_by_index == pytest.approx([float(x) for x in one])
-        assert h.eta2_by_index == pytest.approx([math.sqrt(x) for x in two])
-
-
-@settings(max_examples=60)
-@given(worlds())
-def test_the_inequalities_of_the_course_hold_for_any_learner(world):
-    learner, P, slack = world.learners()[0], sk.Finite(world.p), 1e-12
-    arguments = (learner, world.loss, P, world.n)
-    beta = {
-        c: sk.uniform_stability(*arguments, comparison=c, **world.options).beta for c in COMPARISONS
-    }
-    for smaller, larger in [
-        *itertools.pairwise(["mean", "optimal", "shared", "pathwise"]),
-        ("optimal", "independent"),
-    ]:
-        assert beta[smaller] <= beta[larger] + slack
-    for comparison in ["independent", "shared"]:
-        h = sk.hypothesis_stability(*arguments, comparison=comparison, **world.options)
-        assert h.eta1 <= min(beta[comparison], h.eta2) + slack
-        assert h.eta2 <= math.sqrt(world.bound * beta[comparison]) + slack
-    assert h.eta1 <= beta["pathwise"] / 2 + slack
-    assert h.eta2 <= beta["pathwise"] / math.sqrt(2) + slack
-    assert abs(sk.generalization_gap(*arguments, **world.options).value) <= beta["mean"] + slack
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -1,4 +1,4 @@
-"""A hurried student's mistakes get an error that names the cause. What is merely different gets the same result."""
+"""A student's mistakes get an error that names the cause. Another form gets the same result."""
 
 import random
 import tracemalloc

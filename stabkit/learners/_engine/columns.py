@@ -3,6 +3,7 @@
 import math
 from array import array
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
@@ -11,8 +12,10 @@ from stabkit._checks.returns import is_loss
 from stabkit._fractions import as_fraction, is_simple
 from stabkit.definitions.probability import Number
 
-MAX_BITS = 4096  # a longer common denominator is given up for floats
-MAX_BITS_IN_ALL = 10**8
+# A common denominator that is longer than this is given up for floats, to save memory.
+MAX_BITS = 4096
+MAX_BITS_OF_DISTINCT_VALUES = 10**8
+MAX_BITS_OF_TABLE = 5 * 10**8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +23,7 @@ class Scaled:
     """The numbers ``parts / unit``, where the parts are whole numbers or floats."""
 
     parts: np.ndarray
-    unit: int
+    unit: Fraction
 
 
 class Codes(dict[Number, int]):
@@ -46,22 +49,31 @@ class Column:
     def append(self, value: Number) -> None:
         self.entries.append(self.codes[value])
 
-    def as_whole_numbers(self) -> Scaled | None:
+    def as_whole_numbers(self, table_size: int) -> Scaled | None:
         """The distinct values over one denominator, or None if they are not simple fractions."""
-        noise = 1e-15 * max(self.codes)  # a float as small as this is a rounded 0
-        values = [0 if isinstance(x, float) and x < noise else x for x in self.codes]
-        most_bits = min(MAX_BITS, MAX_BITS_IN_ALL / len(values))
+        noise = 1e-15 * max(
+            abs(float(x)) for x in self.codes
+        )  # a float as small as this is a rounded 0
+        values = [0 if isinstance(x, float) and abs(x) < noise else x for x in self.codes]
+        most_bits = min(
+            MAX_BITS, MAX_BITS_OF_DISTINCT_VALUES / len(values), MAX_BITS_OF_TABLE / table_size
+        )
         unit = 1
         for value in values:
             unit = math.lcm(unit, as_fraction(value).denominator)
             if not is_simple(value) or unit.bit_length() > most_bits:
                 return None
         parts = [int(as_fraction(value) * unit) for value in values]
-        return Scaled(parts=np.array(parts, dtype=object), unit=unit)
+        return Scaled(parts=np.array(parts, dtype=object), unit=Fraction(unit))
 
     def as_floats(self) -> Scaled:
-        """The distinct values as floats."""
-        return Scaled(parts=np.array(list(self.codes), dtype=float), unit=1)
+        """The distinct values as floats near 1, so that their squares are floats too.
+
+        They are scaled by a power of two, which rounds nothing.
+        """
+        values = np.array(list(self.codes), dtype=float)
+        _, exponent = math.frexp(abs(values).max())
+        return Scaled(parts=np.ldexp(values, -exponent), unit=Fraction(2) ** -exponent)
 
     def spelled_out(self, distinct: Scaled, dtype: type) -> np.ndarray:
         """The whole list, given one of the two forms of its distinct values."""

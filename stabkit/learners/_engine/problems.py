@@ -8,7 +8,7 @@ from stabkit._checks.returns import call
 from stabkit.definitions.learners import Loss
 from stabkit.definitions.probability import Sample
 from stabkit.learners._engine.samples import Samples, Sequences
-from stabkit.learners.randomized import Learner, Output
+from stabkit.learners.randomized import Learner, Output, Seeded
 
 MAX_N = 10**5
 MAX_LOSSES = 2**21  # keeps the largest table, and the work of building it, under 1 GB
@@ -24,12 +24,24 @@ class Problem:
     samples: Samples
     bound: float
     comparison: str | None
+    variant: str = "replace"
+
+    @property
+    def sizes(self) -> list[int]:
+        """The sizes of the samples to fit. To remove an observation is to fit a rest as it is."""
+        n = self.samples.n
+        return [n, n - 1] if self.variant == "remove" else [n]
 
     def outputs(self, sample: Sample) -> Iterable[Output]:
         """The pairs (hypothesis, probability). A deterministic learner has a single pair."""
         if callable(self.learner):
             return [(call("learner", self.learner, sample), 1)]
-        return self.learner.outputs(sample)
+        if isinstance(self.learner, Seeded):
+            return self.learner.one_by_one(sample)
+        outputs = self.learner.outputs(sample)
+        if len(outputs) > 1:
+            self.refuse_if_large(len(outputs))  # a law shows its length only now
+        return outputs
 
     def refuse_if_large(self, outputs: int = 1, mass_bits: float = 0) -> None:
         """Refuse too much work, given the outputs on a sample and the length of P's denominator."""
@@ -39,11 +51,11 @@ class Problem:
             pairings = outputs**2 if self.comparison == "independent" else outputs
             comparisons = len(samples.indices) * samples.m**2 * pairings
             steps = max(samples.n, comparisons, samples.n * mass_bits)
-            most_samples = min(MAX_LOSSES / losses, MAX_STEPS / steps)
-            if samples.digits() <= math.log10(most_samples):
+            most_samples = min(MAX_LOSSES / (losses * len(self.sizes)), MAX_STEPS / steps)
+            if samples.digits <= math.log10(most_samples):
                 return
 
-        digits = samples.digits()
+        digits = samples.digits
         count = f"{10**digits:,.0f}" if digits < 12 else f"about 10^{digits:.0f}"
         ordered = isinstance(samples, Sequences)
         hint = "If the learner ignores order, pass symmetric=True. " if ordered else ""

@@ -38,6 +38,8 @@ class Samples(ABC):
 
     #: The indices that have to be tried. The others give the same values.
     indices: range
+    #: The logarithm to base ten of ``count(n)``, which is quick to find however large n is.
+    digits: float
 
     def __init__(self, points: tuple[Observation, ...], n: int) -> None:
         self.points = points
@@ -51,10 +53,6 @@ class Samples(ABC):
     @abstractmethod
     def count(self, size: int) -> int:
         """The number of samples of that size."""
-
-    @abstractmethod
-    def digits(self) -> float:
-        """The logarithm to base ten of ``count(n)``, which is quick to find however large n is."""
 
     @abstractmethod
     def filled(self, i: int) -> np.ndarray:
@@ -86,15 +84,13 @@ class Sequences(Samples):
     def __init__(self, points: tuple[Observation, ...], n: int) -> None:
         super().__init__(points, n)
         self.indices = range(min(n, HUGE))
+        self.digits = min(n, HUGE) * math.log10(self.m)
 
     def of_size(self, size: int) -> Iterator[Sample]:
         return itertools.product(self.points, repeat=size)
 
     def count(self, size: int) -> int:
         return self.m**size
-
-    def digits(self) -> float:
-        return min(self.n, HUGE) * math.log10(self.m)
 
     def filled(self, i: int) -> np.ndarray:
         # A sample's number, written in base m, lists its points. So split the digits into those
@@ -114,16 +110,16 @@ class Sequences(Samples):
 class Multisets(Samples):
     """Samples in one order each. For a learner that ignores order, it stands for all the others."""
 
-    indices = range(1)
+    def __init__(self, points: tuple[Observation, ...], n: int) -> None:
+        super().__init__(points, n)
+        self.indices = range(1)
+        self.digits = sum(math.log10(1 + min(n, HUGE) / j) for j in range(1, self.m))
 
     def of_size(self, size: int) -> Iterator[Sample]:
         return itertools.combinations_with_replacement(self.points, size)
 
     def count(self, size: int) -> int:
         return math.comb(size + self.m - 1, size)
-
-    def digits(self) -> float:
-        return sum(math.log10(1 + min(self.n, HUGE) / j) for j in range(1, self.m))
 
     def filled(self, i: int) -> np.ndarray:
         # Taking one a out of each sample that holds one leaves all the rests, in their order.

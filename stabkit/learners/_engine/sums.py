@@ -19,10 +19,11 @@ def expected_changes(table: Table, P: Finite) -> tuple[list[Fraction], list[Frac
     """E|D| and E[D²], at each index that has to be tried."""
     samples = table.problem.samples
     points, rests = weigh(table, P)
+    variant = VARIANTS[table.problem.variant]
     totals = {power: [Fraction(0) for _ in samples.indices] for power in (1, 2)}
     for block in samples.blocks(table.outputs):
         for power in (1, 2):
-            share = _replace(table, block, points, rests, power)
+            share = variant(table, block, points, rests, power)
             totals[power][block.index] += share / (table.unit**power * table.certain**2)
     return totals[1], totals[2]
 
@@ -32,10 +33,37 @@ def _replace(table: Table, block: Block, points: Weights, rests: Weights, power:
     total = Fraction(0)
     for a, others, s, t in pairs(table, block):
         over_z = points.sum(change(table, s, t, power))
-        both_ways = np.where(np.arange(len(points.parts))[others] == a, 1, 2)  # (a, b) and (b, a)
-        over_b = points.sum(over_z * both_ways, others)
+        b = np.arange(table.problem.samples.m)[others]
+        orders = np.where(b == a, 1, 2)  # the pair (a, b) stands for (b, a) too
+        over_b = points.sum(over_z * orders, others)
         total += Fraction(points.parts.item(a)) * rests.expectation(over_b, block.rests)
     return total / points.total**3
+
+
+def _pointwise(table: Table, block: Block, points: Weights, rests: Weights, power: int) -> Fraction:
+    """The same with the test at Zᵢ. That is a for the pair (a, b), and b for the pair (b, a)."""
+    total = Fraction(0)
+    for a, others, s, t in pairs(table, block):
+        changes = change(table, s, t, power)
+        b = np.arange(table.problem.samples.m)[others]
+        at_a = changes[:, :, a]
+        at_b = changes[:, np.arange(len(b)), b]
+        over_b = points.sum(at_a + at_b * (b != a), others)
+        total += Fraction(points.parts.item(a)) * rests.expectation(over_b, block.rests)
+    return total / points.total**2
+
+
+def _remove(table: Table, block: Block, points: Weights, rests: Weights, power: int) -> Fraction:
+    """The block's share when the sample, with Zᵢ = a, is compared with its rest alone."""
+    samples = table.problem.samples
+    first_rest = samples.count(samples.n) + block.rests.start
+    rest_alone = first_rest + np.arange(len(block.filled))[:, None]
+    over_z = points.sum(change(table, block.filled, rest_alone, power))
+    over_a = points.sum(over_z)
+    return rests.expectation(over_a, block.rests) / points.total**2
+
+
+VARIANTS = {"replace": _replace, "pointwise": _pointwise, "remove": _remove}
 
 
 def expected_risks(table: Table, P: Finite) -> tuple[Fraction, Fraction]:

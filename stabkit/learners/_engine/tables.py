@@ -4,18 +4,20 @@ import math
 from array import array
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from fractions import Fraction
+from itertools import chain
 
 import numpy as np
 
+from stabkit._checks.returns import score
 from stabkit._display import progress
 from stabkit.definitions.learners import Hypothesis
 from stabkit.definitions.probability import Sample
 from stabkit.distributions import Finite
 from stabkit.learners._engine.columns import Column, Scaled
 from stabkit.learners._engine.problems import Problem
-from stabkit.learners._engine.spot_checks import behaviour, spot_check
+from stabkit.learners._engine.spot_checks import check_after_fitting, check_before_fitting
 from stabkit.learners.randomized import Seeded
-from stabkit.losses import zero_one
 
 INT64_ROOM = 2**62  # NumPy's whole numbers are fast, but overflow at twice this
 
@@ -27,13 +29,14 @@ class Table:
     ``losses[s, z, j] / unit`` is the loss at point z of the j-th output on sample s. That output
     has probability ``masses[s, 0, j] / certain``, and ``means[s, z] / (unit * certain)`` is the
     expected loss. A sample with fewer outputs than others is padded with outputs of mass zero.
+    If the problem removes observations, the rests follow the samples, in their own order.
     """
 
     problem: Problem
     losses: np.ndarray
     masses: np.ndarray
     means: np.ndarray
-    unit: int
+    unit: Fraction
     certain: int
     exact: bool
 
@@ -52,10 +55,21 @@ class Fits:
         self.masses = Column(1)
         self.sizes = array("i")
 
+    def add(self, sample: Sample) -> None:
+        """Fit one sample, in the way that says why if it fails."""
+        problem = self.problem
+        size = 0
+        for h, mass in problem.outputs(sample):
+            size += 1
+            self.masses.append(mass)
+            for z in problem.samples.points:
+                self.losses.append(score(problem.loss, h, z, problem.bound))
+        self.sizes.append(size)
+
     def add_deterministic(
         self, learner: Callable[[Sample], Hypothesis], samples: Iterable[Sample]
     ) -> None:
-        """Fit a plain function. The loop runs millions of times, so it calls nothing of ours."""
+        """As ``add`` on each sample. The loop runs millions of times, so it calls no more."""
         loss = self.problem.loss
         points = self.problem.samples.points
         entries = self.losses.entries
@@ -65,56 +79,38 @@ class Fits:
                 h = learner(sample)
                 for z in points:
                     entries.append(codes[loss(h, z)])
-            except Exception:
-                behaviour(self.problem, sample)  # fails again, and says why
-                raise
+            except Exception:  # a mistake to explain, or a loss to take out of an array
+                del entries[len(entries) - len(entries) % len(points) :]
+                self.add(sample)
         count = len(entries) // len(points)
-        self.masses.append(1)
-        self.masses.entries *= count
+        self.masses.entries = array("i", [self.masses.codes[1]]) * count
         self.sizes = array("i", [1]) * count
-
-    def add_randomized(self, samples: Iterable[Sample]) -> None:
-        """Fit a learner that may have several outputs on a sample."""
-        problem = self.problem
-        most_outputs = 0
-        for sample in samples:
-            try:
-                outputs = list(problem.outputs(sample))
-                for h, mass in outputs:
-                    self.masses.append(mass)
-                    for z in problem.samples.points:
-                        self.losses.append(problem.loss(h, z))
-            except Exception:
-                behaviour(problem, sample)  # fails again, and says why
-                raise
-            self.sizes.append(len(outputs))
-            if len(outputs) > most_outputs:
-                most_outputs = len(outputs)
-                problem.refuse_if_large(most_outputs)
 
 
 def tabulate(problem: Problem, P: Finite | None = None) -> Table:
     """Make the table, unless it is too large, or too large to average over ``P``."""
     learner = problem.learner
-    samples = problem.samples
     denominator = math.lcm(*(mass.denominator for mass in P.masses)) if P else 1
     outputs = len(learner.seeds.outcomes) if isinstance(learner, Seeded) else 1
     problem.refuse_if_large(outputs, mass_bits=math.log2(denominator))
-    spot_check(problem)
+    check_before_fitting(problem)
 
+    table = _arrange(_fit_every_sample(problem))
+    check_after_fitting(problem, table.means[: problem.samples.count(problem.samples.n)])
+    return table
+
+
+def _fit_every_sample(problem: Problem) -> Fits:
+    count = sum(problem.samples.count(size) for size in problem.sizes)
+    samples = chain.from_iterable(problem.samples.of_size(size) for size in problem.sizes)
+    with_progress = progress(samples, count, "Fitting samples")
     fits = Fits(problem)
-    every_sample = progress(samples.of_size(samples.n), samples.count(samples.n), "Fitting samples")
-    if callable(learner):
-        fits.add_deterministic(learner, every_sample)
+    if callable(problem.learner):
+        fits.add_deterministic(problem.learner, with_progress)
     else:
-        fits.add_randomized(every_sample)
-
-    h, _ = next(iter(problem.outputs(samples.points[:1] * samples.n)))
-    if problem.loss is zero_one and 0 not in fits.losses.codes and isinstance(h, dict | None):
-        raise ValueError(
-            f"learner returned {h} and never a label. Return one, or wrap a law in sk.Randomized."
-        )
-    return _arrange(fits)
+        for sample in with_progress:
+            fits.add(sample)
+    return fits
 
 
 def _arrange(fits: Fits) -> Table:
@@ -135,16 +131,18 @@ def _arrange(fits: Fits) -> Table:
         masses=mass_table,
         means=(loss_table * mass_table).sum(axis=-1),
         unit=losses.unit,
-        certain=masses.unit,
+        certain=int(masses.unit),
         exact=dtype is not float,
     )
 
 
 def _choose_numbers(fits: Fits) -> tuple[Scaled, Scaled, type]:
     """The distinct losses and probabilities, and the type of number in which to hold them."""
-    losses = fits.losses.as_whole_numbers()
-    masses = fits.masses.as_whole_numbers()
+    table_size = len(fits.sizes) * fits.problem.samples.m * max(fits.sizes)
+    losses = fits.losses.as_whole_numbers(table_size)
+    masses = fits.masses.as_whole_numbers(table_size)
     if losses is None or masses is None:
-        return fits.losses.as_floats(), fits.masses.as_floats(), float
-    largest_square = (max(losses.parts.max(), 1) * masses.unit) ** 2
+        probabilities = Scaled(parts=np.array(list(fits.masses.codes), float), unit=Fraction(1))
+        return fits.losses.as_floats(), probabilities, float
+    largest_square = (max(abs(losses.parts).max(), 1) * masses.unit) ** 2
     return losses, masses, np.int64 if largest_square < INT64_ROOM else object
