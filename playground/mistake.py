@@ -1,0 +1,16 @@
+"""The one error that the page shows to the reader."""
+
+from dataclasses import dataclass
+
+
+@dataclass
+class Mistake(Exception):
+    """A reason to give no numbers, in words for the reader."""
+
+    message: str
+    #: The line of the reader's code that is at fault.
+    line: int | None = None
+    #: The field that is at fault: "code", "loss", "p" or "n".
+    field: str = "code"
+    #: Whether a notebook could do what the page cannot.
+    see_notebook: bool = False

@@ -1,0 +1,156 @@
+// Starts the playground: which sheet is open, and what the controls and the address do to it.
+
+import { html, part } from "./dom.js";
+import { numberLines } from "./editor.js";
+import { clear, markOutdated, run, say } from "./run.js";
+import * as saved from "./saved.js";
+import * as sheets from "./sheets.js";
+
+let sheet;
+
+const solved = (id) => saved.read(`solved-${id}`);
+
+function option(id) {
+  return html("option", { value: id }, sheets.find(id).title, solved(id) && " ✓");
+}
+
+function updateControls() {
+  const groups = {
+    "From the book": sheets.learners(),
+    "Your drafts": sheets.drafts(),
+    Challenges: sheets.challenges(),
+  };
+  const options = Object.entries(groups)
+    .filter(([, ids]) => ids.length > 0)
+    .map(([label, ids]) => html("optgroup", { label }, ...ids.map(option)));
+  if (sheet.id === "link") options.unshift(html("option", { value: "link" }, sheet.title));
+  part("open").replaceChildren(...options);
+  part("open").value = sheet.id;
+  part("linked").hidden = sheet.id !== "link";
+  part("delete").disabled = !sheets.isSaved(sheet.id);
+  part("delete").textContent = sheets.isChallenge(sheet.id) ? "Start again" : "Delete draft";
+  for (const id of sheets.challenges()) {
+    document.querySelector(`#${id} .pg-badge`).textContent = solved(id) ? "✓ Solved" : "";
+  }
+}
+
+function showTask(id) {
+  part("task").hidden = !sheets.isChallenge(id);
+  const words = sheets.isChallenge(id) ? document.querySelectorAll(`#${id} > :not(.pg-try)`) : [];
+  part("task").replaceChildren(...[...words].map((node) => node.cloneNode(true)));
+  // A copy button works through ids, which belong to the original.
+  for (const node of part("task").querySelectorAll(".copybtn")) node.remove();
+  for (const node of part("task").querySelectorAll("[id]")) node.removeAttribute("id");
+}
+
+// A reload comes back to the open sheet, and not to the one that an earlier link named.
+function remember() {
+  saved.write("open", sheet);
+  if (location.hash) history.replaceState(null, "", location.pathname + location.search);
+}
+
+function lastOpen() {
+  const last = saved.read("open");
+  return last && sheets.isOwn(last.id) ? sheets.find(last.id) : last;
+}
+
+function open(next) {
+  sheet = next;
+  sheets.fillIn(sheet);
+  showTask(sheet.id);
+  updateControls();
+  clear();
+}
+
+function choose(id) {
+  open(sheets.find(id) ?? sheets.find(sheets.DEFAULT));
+  remember();
+}
+
+function goToWorkbench() {
+  document.getElementById("playground-workbench").scrollIntoView();
+}
+
+// Opens what the address names, if anything. It never runs it.
+function followAddress() {
+  const fragment = location.hash.slice(1);
+  const named = sheets.fromFragment(fragment) ?? sheets.find(fragment);
+  if (!named) return;
+  open(named);
+  goToWorkbench();
+}
+
+function onEdit(event) {
+  if (event.target === part("open")) return;
+  const edited = { ...sheet, ...sheets.typed() };
+  // Trying another coin on one of the book's learners is not yet a draft.
+  const keep = sheets.isOwn(sheet.id) || edited.code !== sheet.code;
+  sheet = keep ? sheets.save(edited) : edited;
+  remember();
+  updateControls();
+  numberLines();
+  markOutdated();
+}
+
+async function onRun(event) {
+  event.preventDefault();
+  const challenge = sheets.isChallenge(sheet.id) ? sheet.id : null;
+  if (await run({ ...sheets.typed(), challenge })) {
+    saved.write(`solved-${challenge}`, true);
+    updateControls();
+  }
+}
+
+// Otherwise the next keystroke here would undo what was typed in the other tab.
+function onSaveInOtherTab() {
+  const newest = sheets.isSaved(sheet.id) ? sheets.find(sheet.id) : sheet;
+  if (JSON.stringify(newest) === JSON.stringify(sheet)) updateControls();
+  else open(newest);
+}
+
+function onDelete() {
+  if (!confirm(`Delete your work on “${sheet.title}”?`)) return;
+  saved.remove(sheet.id);
+  choose(sheet.id);
+  part("open").focus();
+}
+
+async function onShare() {
+  const link = new URL(`#${sheets.toFragment()}`, location.href).href;
+  try {
+    await navigator.clipboard.writeText(link);
+    say("Copied a link to this learner and its settings.");
+  } catch {
+    history.replaceState(null, "", link);
+    say("The address of this page is now a link to this learner. Copy it from the address bar.");
+  }
+}
+
+function addButton(id) {
+  const label = `Try it: ${sheets.find(id).title}`;
+  const button = html("button", { type: "button", "aria-label": label }, "Try it");
+  button.addEventListener("click", () => {
+    choose(id);
+    part("code").focus({ preventScroll: true });
+    goToWorkbench();
+  });
+  const row = html("p", { class: "pg-try" }, button, html("span", { class: "pg-badge" }));
+  document.querySelector(`#${id} > details`).before(row);
+}
+
+// A challenge is copied to the workbench, so its formulas must be set first.
+await window.MathJax?.startup?.promise;
+
+sheets.challenges().forEach(addButton);
+part("form").addEventListener("input", onEdit);
+part("form").addEventListener("submit", onRun);
+part("open").addEventListener("change", () => choose(part("open").value));
+part("delete").addEventListener("click", onDelete);
+part("share").addEventListener("click", onShare);
+addEventListener("hashchange", followAddress);
+addEventListener("storage", onSaveInOtherTab);
+
+document.querySelector(".no-playground").remove();
+document.getElementById("pg").hidden = false;
+open(lastOpen() ?? sheets.find(sheets.DEFAULT));
+followAddress();
