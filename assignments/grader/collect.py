@@ -46,54 +46,69 @@ def students(folder: Path) -> dict[str, list[Path]]:
 def collect(
     entries: list[Path], assignment: Assignment, course: list[Assignment], blank: NotebookNode
 ) -> Submission:
-    """Among one student's files, the notebook that answers ``assignment``. It is known by its cells, not its name."""
-    candidates: dict[str, list[NotebookNode]] = {}
-    rejected = []
-    for name, content in _files(entries):
-        try:
-            if isinstance(content, str):
-                raise ValueError(content)
-            cells = read_cells(content, assignment)
-            _check_belongs(cells, assignment, course)
-            candidates[name] = cells
-        except ValueError as error:
-            rejected.append((name, f"{name} {error}"))
-    damaged = [cause for name, cause in rejected if ".ipynb" in name and "corrupt" in cause]
-    if not candidates:
-        causes = [cause for _, cause in sorted(rejected, key=lambda item: ".ipynb" not in item[0])]
+    """Among one student's files, the notebook that answers ``assignment``, known by its cells."""
+    notebooks, rejected = _read_all(entries, assignment, course)
+    if not notebooks:
+        names = sorted(rejected, key=lambda name: ".ipynb" not in name)
+        causes = [f"{name} {rejected[name]}" for name in names]
         return Submission(None, problems=causes[:5] or ["the folder is empty"])
 
-    untouched = {cell.source for cell in blank.cells}
-    answer_ids = {grade_id(cell) for cell in blank.cells if is_solution(cell)}
-
-    def is_source(name: str) -> bool:
-        return any(
-            "BEGIN HIDDEN TESTS" in cell.source or "BEGIN SOLUTION" in cell.source
-            for cell in candidates[name]
-        )
-
     def preference(name: str) -> tuple[bool, int, bool]:
-        answers = {
-            cell.name
-            for cell in candidates[name]
-            if cell.name in answer_ids and cell.source not in untouched
-        }
-        return not is_source(name), len(answers), PurePath(name).name == f"{assignment.name}.ipynb"
+        has_our_name = PurePath(name).name == f"{assignment.name}.ipynb"
+        return not _is_source(notebooks[name]), _answered(notebooks[name], blank), has_our_name
 
-    chosen = max(candidates, key=preference)
-    problems = damaged[:5]
-    if others := [name for name in candidates if name != chosen]:
+    chosen = max(notebooks, key=preference)
+    problems = [
+        f"{name} {cause}"
+        for name, cause in rejected.items()
+        if ".ipynb" in name and "corrupt" in cause
+    ][:5]
+    others = [name for name in notebooks if name != chosen]
+    if others:
         problems.append(f"several notebooks: graded {chosen} and not {', '.join(others[:5])}")
-    in_own_folder = len(PurePath(chosen).parts) > 1
-    if not chosen.endswith(".ipynb") or (
-        in_own_folder and PurePath(chosen).stem != assignment.name
-    ):
+    if _is_renamed(PurePath(chosen), assignment):
         problems.append(f"renamed file: graded {chosen}, which has this assignment's cells")
-    if is_source(chosen):
+    if _is_source(notebooks[chosen]):
         problems.append(
             "holds markers that only the instructor's version has, such as BEGIN SOLUTION"
         )
-    return Submission(candidates[chosen], chosen, problems)
+    return Submission(notebooks[chosen], chosen, problems)
+
+
+def _read_all(
+    entries: list[Path], assignment: Assignment, course: list[Assignment]
+) -> tuple[dict[str, list[NotebookNode]], dict[str, str]]:
+    """The cells of each notebook for this assignment, and why each other file is not one."""
+    notebooks = {}
+    rejected = {}
+    for name, content in _files(entries):
+        if isinstance(content, str):
+            rejected[name] = content
+            continue
+        try:
+            cells = read_cells(content, assignment)
+            _check_belongs(cells, assignment, course)
+            notebooks[name] = cells
+        except ValueError as error:
+            rejected[name] = str(error)
+    return notebooks, rejected
+
+
+def _is_source(cells: list[NotebookNode]) -> bool:
+    markers = ("BEGIN HIDDEN TESTS", "BEGIN SOLUTION")
+    return any(marker in cell.source for cell in cells for marker in markers)
+
+
+def _answered(cells: list[NotebookNode], blank: NotebookNode) -> int:
+    """How many answer cells the student has changed."""
+    untouched = {cell.source for cell in blank.cells}
+    answers = {grade_id(cell) for cell in blank.cells if is_solution(cell)}
+    return len(answers & {cell.name for cell in cells if cell.source not in untouched})
+
+
+def _is_renamed(path: PurePath, assignment: Assignment) -> bool:
+    in_own_folder = len(path.parts) > 1
+    return path.suffix != ".ipynb" or (in_own_folder and path.stem != assignment.name)
 
 
 def read_cells(content: bytes, assignment: Assignment) -> list[NotebookNode]:

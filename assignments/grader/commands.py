@@ -7,10 +7,10 @@ from pathlib import Path
 from . import reports
 from .collect import students
 from .course import Assignment, Refusal, choose, grade_id, load_course
-from .grade import add_marks, autograde
+from .grade import Grade, add_marks, autograde
 from .release import student_version, write_release
 from .run import TIMEOUT, error_of, run, scores
-from .sheets import MarkSheet
+from .sheets import MarkSheet, Row
 
 
 def verify(assignment: Assignment) -> None:
@@ -47,54 +47,71 @@ def grade(
     """Grade every submission, and return the folder that holds the results."""
     assignments = load_course(course)
     assignment = choose(assignments, name)
-    questions = assignment.questions
     submissions = submissions.expanduser().resolve()
     out = _results_folder(submissions, out) / assignment.name
+    _check_settings(submissions, out, timeout)
+    MarkSheet(out / "marks.csv")  # if it cannot be read, say so before the whole class has run
+
+    grades = _autograde_all(submissions, assignment, assignments, out / "notebooks", timeout)
+    sheet = MarkSheet(out / "marks.csv")  # the instructor may have saved marks meanwhile
+    used = set()
+    for result in grades:
+        for question in assignment.questions:
+            used.update(add_marks(result, question, sheet.rows))
+    sheet.extend(reports.rows_to_mark(grades, assignment.questions))
+    _write_reports(out, grades, assignment)
+    _print_warnings(out, grades, [row for row in sheet.rows if row.mark and row not in used])
+    _print_summary(out, grades, assignment)
+    return out
+
+
+def _check_settings(submissions: Path, out: Path, timeout: int) -> None:
     if out.is_relative_to(submissions):
         raise Refusal(
-            f"OUT={out.parent} is inside the submissions, which are never changed. Name another folder."
+            f"OUT={out.parent} is inside the submissions, which are never changed. "
+            "Name another folder."
         )
     if timeout < 1:
         raise Refusal(f"TIMEOUT={timeout} must be at least 1 (second).")
-    if not (found := students(submissions)):
+    if not students(submissions):
         raise Refusal(
-            f"SUBMISSIONS={submissions} is empty. It needs one notebook, or one folder, per student."
+            f"SUBMISSIONS={submissions} is empty. "
+            "It needs one notebook, or one folder, per student."
         )
-    MarkSheet(
-        out / "marks.csv"
-    )  # if it cannot be read, say so now and not after the whole class has run
-    blank = student_version(assignment)
-    (out / "notebooks").mkdir(parents=True, exist_ok=True)
 
+
+def _autograde_all(
+    submissions: Path,
+    assignment: Assignment,
+    course: list[Assignment],
+    notebooks: Path,
+    timeout: int,
+) -> list[Grade]:
+    found = students(submissions)
+    blank = student_version(assignment)
+    notebooks.mkdir(parents=True, exist_ok=True)
     grades = []
     for number, (student, entries) in enumerate(found.items(), 1):
         print(f"[{number}/{len(found)}] {_for_terminal(student)}", flush=True)
-        grades.append(
-            autograde(student, entries, assignment, assignments, blank, out / "notebooks", timeout)
-        )
+        grades.append(autograde(student, entries, assignment, course, blank, notebooks, timeout))
+    return grades
 
-    sheet = MarkSheet(
-        out / "marks.csv"
-    )  # read again: the instructor may have saved marks meanwhile
-    used = {
-        row
-        for result in grades
-        for question in questions
-        for row in add_marks(result, question, sheet.rows)
-    }
-    sheet.extend(reports.rows_to_mark(grades, questions))
-    reports.write_grades(out / "grades.csv", grades, questions)
+
+def _write_reports(out: Path, grades: list[Grade], assignment: Assignment) -> None:
+    reports.write_grades(out / "grades.csv", grades, assignment.questions)
     reports.write_answers(out / "answers.ipynb", grades, assignment)
     shutil.rmtree(out / "feedback", ignore_errors=True)
     (out / "feedback").mkdir(exist_ok=True)
     for result in grades:
         reports.write_feedback(out / "feedback" / f"{result.student[:200]}.txt", result, assignment)
 
+
+def _print_warnings(out: Path, grades: list[Grade], unused: list[Row]) -> None:
     warnings = [f"{result.student}: {problem}" for result in grades for problem in result.problems]
     warnings += [
-        f"marks.csv, row {row.number}: no submission matches {row.student!r}, {row.question!r}; the mark is not used"
-        for row in sheet.rows
-        if row.mark and row not in used
+        f"marks.csv, row {row.number}: no submission matches {row.student!r}, {row.question!r}; "
+        "the mark is not used"
+        for row in unused
     ]
     warnings += [
         f"{path.name} is not read: save your marks as marks.csv"
@@ -102,18 +119,21 @@ def grade(
         if path.suffix in (".xlsx", ".xls", ".ods", ".numbers")
     ]
     if warnings:
+        print("\nLook at these:")
+    for warning in warnings:
+        print(f"  {_for_terminal(warning)}")
+
+
+def _print_summary(out: Path, grades: list[Grade], assignment: Assignment) -> None:
+    counts = Counter(reports.status(result, assignment.questions) for result in grades)
+    summary = ", ".join(f"{count} {state}" for state, count in sorted(counts.items()))
+    print(f"\n{out / 'grades.csv'}: {summary}")
+    waiting = sum(name not in result.marks for result in grades for name in result.written)
+    if waiting:
         print(
-            "\nLook at these:", *(f"  {_for_terminal(warning)}" for warning in warnings), sep="\n"
+            f"Written answers not yet marked: {waiting}. "
+            "Read answers.ipynb, fill in marks.csv and run this again."
         )
-    counts = Counter(reports.status(result, questions) for result in grades)
-    print(
-        f"\n{out / 'grades.csv'}: {', '.join(f'{count} {state}' for state, count in sorted(counts.items()))}"
-    )
-    if waiting := sum(name not in result.marks for result in grades for name in result.written):
-        print(
-            f"Written answers not yet marked: {waiting}. Read answers.ipynb, fill in marks.csv and run this again."
-        )
-    return out
 
 
 def _results_folder(submissions: Path, out: Path | None) -> Path:

@@ -123,27 +123,35 @@ def _record_errors(grade: Grade, executed: NotebookNode) -> None:
 
 
 def add_marks(grade: Grade, question: Question, rows: list[Row]) -> list[Row]:
-    """Apply the instructor's mark for one question, if there is one. Returns the rows that concern it."""
+    """Apply the instructor's mark for one question, if any. Returns the rows that concern it."""
     name = question.name
     answer = grade.answer_id(name) if name in grade.written else None
     mine = [row for row in rows if row.id == answer or row.is_for(grade.student, name)]
     marked = [row for row in mine if row.mark]
-    # A row without an id was added by the instructor, and overrules both the tests and the other rows.
-    valid = [row for row in marked if not row.id] or [row for row in marked if row.id == answer]
-    try:
-        values = {row.value(question.out_of) for row in valid}
-        if len(values) > 1:
-            numbers = " and ".join(str(row.number) for row in valid)
-            raise ValueError(f"rows {numbers} of marks.csv give different marks; clear all but one")
-    except ValueError as error:
-        grade.marks.pop(name, None)
-        grade.problems.append(f"{name}: {error}")
-        return mine
-    if valid:
-        grade.marks[name], grade.comments[name] = values.pop(), valid[-1].comment
+    overruling = [row for row in marked if not row.id]
+    current = [row for row in marked if row.id == answer]
+    if overruling or current:
+        _apply(grade, question, overruling or current)
     elif marked:
         earlier = marked[-1]
         grade.problems.append(
             f"{name}: the answer has changed since row {earlier.number} gave it {earlier.mark}"
         )
     return mine
+
+
+def _apply(grade: Grade, question: Question, rows: list[Row]) -> None:
+    try:
+        grade.marks[question.name] = _agreed_mark(rows, question.out_of)
+        grade.comments[question.name] = rows[-1].comment
+    except ValueError as error:
+        grade.marks.pop(question.name, None)
+        grade.problems.append(f"{question.name}: {error}")
+
+
+def _agreed_mark(rows: list[Row], out_of: float) -> float:
+    values = {row.value(out_of) for row in rows}
+    if len(values) > 1:
+        numbers = " and ".join(str(row.number) for row in rows)
+        raise ValueError(f"rows {numbers} of marks.csv give different marks; clear all but one")
+    return values.pop()

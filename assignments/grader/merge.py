@@ -21,56 +21,72 @@ class Work:
 
 
 def merge(cells: list[NotebookNode], assignment: Assignment, blank: NotebookNode) -> Work:
-    """Keep the student's answers and added cells, in their order. Every other cell comes from the source."""
-    # What stands in each named place unless the student answered: a stub for an answer, the source otherwise.
-    originals = {
+    """Keep the student's answers and added cells, in order. Other cells come from the source."""
+    originals = _originals(assignment, blank)
+    copies = Counter(cell.name for cell in cells)
+    problems = [
+        f"{name}: {repair}"
+        for name, original in originals.items()
+        if (repair := _repair(original, copies[name]))
+    ]
+    complete = _with_deleted_cells(cells, list(originals))
+    last_copy = {cell.name: cell for cell in complete}
+    merged = []
+    for cell in complete:
+        if cell.name not in originals:
+            make = new_code_cell if cell.cell_type == "code" else new_markdown_cell
+            merged.append(_with_pictures(make(cell.source), cell))
+        elif is_solution(originals[cell.name]):
+            merged.append(_with_pictures(_answer(originals[cell.name], cell.source), cell))
+        elif cell is last_copy[cell.name]:
+            merged.append(copy.deepcopy(originals[cell.name]))
+    return Work(_notebook(merged, blank), _written_answers(merged, blank), problems)
+
+
+def _originals(assignment: Assignment, blank: NotebookNode) -> dict[str, NotebookNode]:
+    """What stands in each named place: a stub for an answer, and the source otherwise."""
+    return {
         name: stub if is_solution(cell) else cell
         for cell, stub in zip(assignment.source.cells, blank.cells)
         if (name := grade_id(cell))
     }
-    counts = Counter(cell.name for cell in cells if cell.name in originals)
-    problems = []
-    for name, original in originals.items():
-        if counts[name] > 1 and is_solution(original):
-            problems.append(f"{name}: duplicated cell; all {counts[name]} copies count, in order")
-        elif counts[name] > 1 and original.cell_type == "code":
-            problems.append(f"{name}: duplicated cell; it ran at its last place")
-        elif counts[name] == 0 and is_solution(original):
-            problems.append(f"{name}: the answer cell was deleted")
-        elif counts[name] == 0 and original.cell_type == "code":
-            problems.append(f"{name}: the cell was deleted, and has been put back")
 
-    order = list(originals)
-    missing = [name for name in order if not counts[name]]
-    merged = []
 
-    def restore(before: int) -> None:
-        while missing and order.index(missing[0]) < before:
-            original = originals[missing.pop(0)]
-            merged.append(
-                _answer(original, "") if is_solution(original) else copy.deepcopy(original)
-            )
+def _repair(original: NotebookNode, copies: int) -> str:
+    """What to report when a student hands in this many copies of a cell."""
+    if copies == 1:
+        return ""
+    if is_solution(original):
+        if copies == 0:
+            return "the answer cell was deleted"
+        return f"duplicated cell; all {copies} copies count, in order"
+    if original.cell_type != "code":
+        return ""
+    if copies == 0:
+        return "the cell was deleted, and has been put back"
+    return "duplicated cell; it ran at its last place"
 
-    for cell in cells:
-        if cell.name not in originals:
-            make = new_code_cell if cell.cell_type == "code" else new_markdown_cell
-            merged.append(_with_pictures(make(cell.source), cell))
-            continue
-        restore(before=order.index(cell.name))
-        original = originals[cell.name]
-        counts[cell.name] -= 1
-        if is_solution(original):
-            merged.append(_with_pictures(_answer(original, cell.source), cell))
-        elif counts[cell.name] == 0:
-            merged.append(copy.deepcopy(original))
-    restore(before=len(order))
 
-    for number, cell in enumerate(merged):
+def _with_deleted_cells(cells: list[NotebookNode], order: list[str]) -> list[NotebookNode]:
+    """``cells``, with an empty cell in the place of each that was deleted."""
+    complete = list(cells)
+    present = {cell.name for cell in cells}
+    for position, name in enumerate(order):
+        if name not in present:
+            later = order[position + 1 :]
+            places = (place for place, cell in enumerate(complete) if cell.name in later)
+            empty = NotebookNode(name=name, cell_type="code", source="", attachments={})
+            complete.insert(next(places, len(complete)), empty)
+    return complete
+
+
+def _notebook(cells: list[NotebookNode], blank: NotebookNode) -> NotebookNode:
+    for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
         if cell.cell_type == "code":
-            cell.outputs, cell.execution_count = [], None
-    notebook = new_notebook(cells=merged, metadata=copy.deepcopy(blank.metadata))
-    return Work(notebook, _written_answers(merged, blank), problems)
+            cell.outputs = []
+            cell.execution_count = None
+    return new_notebook(cells=cells, metadata=copy.deepcopy(blank.metadata))
 
 
 def _answer(stub: NotebookNode, text: str) -> NotebookNode:
