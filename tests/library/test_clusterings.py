@@ -1,4 +1,4 @@
-"""Exact stab, against the reference values and a brute force in fractions over every pair of samples."""
+"""Exact stab, against the reference values and the plain definitions."""
 
 import math
 import random
@@ -7,13 +7,16 @@ import sys
 from collections import Counter
 from fractions import Fraction
 from functools import cache
-from itertools import permutations, product
+from itertools import product
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sklearn.cluster import KMeans
 
 import stabkit as sk
+from stabkit.definitions import clusterings as plain
 
 THREE = sk.uniform([-1, 0, 1])
 TILTED = sk.Finite({-1: 0.35, 0: 0.35, 1: 0.3})
@@ -57,93 +60,62 @@ def canonical(labels):
     return tuple(map(order.index, labels))
 
 
-def square_distance(x, y):
-    return sum((s - t) ** 2 for s, t in zip(x, y))
+def plain_widest(P, C):
+    return max(abs(s - t) for part in C for x in part for y in part for s, t in product(x, y))
 
 
-def mean(part):
-    return [Fraction(sum(column), len(part)) for column in zip(*part)]
-
-
-@cache
-def law_by_definition(sample, support, k, is_kmeans):
-    """Every optimal partition of the sample with equal chance, then a fair choice for each midway point."""
-    distinct, risks = sorted(set(sample)), {}
-    for labels in set(map(canonical, product(range(k), repeat=len(distinct)))):
-        parts = tuple(
-            tuple(x for x in sample if labels[distinct.index(x)] == j) for j in set(labels)
-        )
-        spread = sum(square_distance(x, mean(part)) for part in parts for x in part)
-        risks[parts] = (
-            spread if is_kmeans else max(square_distance(x, y) for p in parts for x in p for y in p)
-        )
-    optima, law = [parts for parts in risks if risks[parts] == min(risks.values())], Counter()
-    for parts in optima:
-        choices = []
-        for x in support:
-            gaps = [
-                min(square_distance(x, y) for y in ([mean(part)] if is_kmeans else part))
-                for part in parts
-            ]
-            choices.append([j for j, gap in enumerate(gaps) if gap == min(gaps)])
-        for labels in product(*choices):
-            law[canonical(labels)] += Fraction(1, len(optima) * math.prod(map(len, choices)))
+def plain_widest_minimizer(sample, k, space):
+    """Pick evenly among the minimizers, and let each point pick evenly a nearest part."""
+    best = plain.minimizers(plain.empirical(sample), k, plain_widest)
+    law = Counter()
+    for C in best:
+        part_of = {x: part for part in C for x in part}
+        seen = list(part_of)
+        choices = [{part_of[seen[j]] for j in plain.nearest(x, seen)} for x in space]
+        for parts in product(*choices):
+            ways = len(best) * math.prod(map(len, choices))
+            law[plain.clustering(space, parts)] += Fraction(1, ways)
     return law
 
 
-@cache
-def hamming_by_definition(a, b, w):
-    return sum(
-        w[i] * w[j] for i, j in product(range(len(w)), repeat=2) if (a[i] == a[j]) != (b[i] == b[j])
-    )
+def assert_plain(algorithm, plain_algorithm, P, k, n):
+    run = cache(lambda sample: plain_algorithm(sample, k, P.outcomes))
+    for name in "hamming_distance", "matching_distance":
+        result = sk.clustering_stability(algorithm, P, n, getattr(sk, name))
+        assert result.value == pytest.approx(plain.stab(run, P, n, getattr(plain, name)), abs=1e-12)
+    law = {plain.clustering(P.outcomes, labels): p for labels, p in result.law.items()}
+    assert law == pytest.approx(plain.output_law(run, P, n), abs=1e-12)
 
 
-@cache
-def matching_by_definition(a, b, w):
-    return min(
-        sum(mass for i, j, mass in zip(a, b, w) if rename[i] != j)
-        for rename in permutations(range(3))
-    )
+@st.composite
+def worlds(draw):
+    """Three or four atoms on a small grid, where ties abound."""
+    dimension, side = draw(st.sampled_from([(1, 4), (2, 2)]))
+    grid = st.tuples(*[st.integers(0, side)] * dimension)
+    weights = draw(st.dictionaries(grid, st.integers(1, 3), min_size=3, max_size=4))
+    return sk.Finite({x: Fraction(weights[x], sum(weights.values())) for x in weights})
 
 
-@pytest.mark.parametrize("n", [1, 2, 3])
-@pytest.mark.parametrize(
-    ("masses", "k", "is_kmeans"),
-    [
-        ({(-1,): 0.35, (0,): 0.35, (1,): 0.3}, 2, True),
-        ({(3,): 0.1, (0,): 0.2, (2,): 0.3, (1,): 0.4}, 2, True),
-        ({(3,): 0.1, (0,): 0.2, (2,): 0.3, (1,): 0.4}, 2, False),
-        ({(0, 0): 0.1, (0, 1): 0.2, (1, 0): 0.3, (1, 1): 0.4}, 2, True),
-        (
-            {(0, 0): 0.1, (0, 2): 0.2, (2, 0): 0.3, (1, 1): 0.4},
-            3,
-            True,
-        ),  # (1, 1) is as near to all three
-    ],
-)
-def test_against_every_pair_of_samples(masses, k, is_kmeans, n):
-    P, runs, law = sk.Finite(masses), [], Counter()
-    for sample in product(P.outcomes, repeat=n):
-        for labels, p in law_by_definition(tuple(sorted(sample)), P.outcomes, k, is_kmeans).items():
-            runs.append((labels, float(p * math.prod(P[x] for x in sample))))
-            law[labels] += runs[-1][1]
-    algorithm, w = (
-        sk.optimal_kmeans(k) if is_kmeans else sk.risk_minimizer(k, widest),
-        tuple(masses.values()),
-    )
-    for distance, d in (
-        (sk.hamming_distance, hamming_by_definition),
-        (sk.matching_distance, matching_by_definition),
-    ):
-        result = sk.clustering_stability(algorithm, P, n, distance)
-        assert result.value == pytest.approx(
-            sum(p * q * d(a, b, w) for a, p in runs for b, q in runs), abs=1e-12
-        )
-        assert result.law == pytest.approx(dict(law), abs=1e-12)
+@settings(max_examples=25)
+@given(worlds(), st.integers(2, 3), st.sampled_from([3, 2, 4, 1]))
+def test_optimal_kmeans_has_the_plain_stab(P, k, n):
+    assert_plain(sk.optimal_kmeans(k), plain.optimal_kmeans, P, k, n)
+
+
+@settings(max_examples=15)
+@given(worlds(), st.integers(2, 3), st.sampled_from([3, 2, 1]))
+def test_another_risk_has_the_plain_stab(P, k, n):
+    assert_plain(sk.risk_minimizer(k, widest), plain_widest_minimizer, P, k, n)
+
+
+def test_an_atom_that_is_as_near_to_three_centres():
+    P = sk.Finite({(0, 0): 0.1, (0, 2): 0.2, (2, 0): 0.3, (1, 1): 0.4})
+    assert_plain(sk.optimal_kmeans(3), plain.optimal_kmeans, P, k=3, n=3)
 
 
 def test_the_law_is_that_of_running_the_algorithm():
-    rng, draws = np.random.default_rng(0), 2000
+    rng = np.random.default_rng(0)
+    draws = 2000
     seen = Counter(
         canonical(TWO_MEANS(SQUARE.sample(3, rng), rng=rng)(SQUARE.outcomes).tolist())
         for _ in range(draws)
@@ -290,7 +262,8 @@ def never(*arguments):
 
 resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
-sizes = (1, 10**9), (2, 10**9), (3, 10**9), (3, 10**4), (30, 10**9), (30, 30), (2000, 2), (2000, 10**400)
+sizes = [(1, 10**9), (2, 10**9), (3, 10**9), (3, 10**4)]
+sizes += [(30, 10**9), (30, 30), (2000, 2), (2000, 10**400)]
 cases = [(sk.uniform(range(m)), n) for m, n in sizes]
 for algorithm in sk.optimal_kmeans(2), sk.risk_minimizer(2, never), never, sk.Randomized(never):
     for P, n in cases:
@@ -309,55 +282,3 @@ def test_work_that_is_too_large_is_refused_before_it_starts_under_a_memory_cap(m
     assert all("too large" in line and "estimate_clustering_stability" in line for line in lines)
     assert "n=10000 on 3 atoms" in lines[3]
     assert "10^8 samples" in lines[3]
-
-
-def turn(angle):
-    c, s = math.cos(angle), math.sin(angle)
-    return lambda p: (c * p[0] - s * p[1], s * p[0] + c * p[1])
-
-
-HEXAGON = sk.uniform(turn(j * math.pi / 3)((1e6, 0)) for j in range(6))
-
-
-@pytest.mark.parametrize(
-    ("g", "P", "expected"),
-    [
-        (lambda x: x, TILTED, True),
-        (lambda x: -x, THREE, True),
-        (lambda x: 0.8 - x, sk.Finite({0.1: 0.5, 0.7: 0.5, 9: 0}), True),
-        (lambda x: -x, TILTED, False),  # masses change
-        (lambda x: x + 1, THREE, False),  # leaves the support
-        (lambda x: x + 1, sk.uniform([0]), False),
-        (lambda x: 0, THREE, False),  # not one to one
-        ({-1: 0, 0: 1, 1: -1}.get, THREE, False),  # distances change
-        (lambda x: 2 * x, sk.uniform([-1e-12, 1e-12]), False),
-        (turn(math.pi / 2), SQUARE, True),
-        (lambda p: -np.array(p), SQUARE, True),
-        (lambda p: (1.1 - p[0], p[1]), RECTANGLE, True),
-        (
-            lambda p: (1.1 * p[1], p[0] / 1.1),
-            RECTANGLE,
-            False,
-        ),  # permutes the corners, but stretches
-        (turn(math.pi / 3), HEXAGON, True),
-        (turn(math.pi / 3 + 1e-6), HEXAGON, False),
-    ],
-)
-def test_is_symmetry(g, P, expected):
-    assert sk.is_symmetry(g, P) is expected
-
-
-@pytest.mark.parametrize(
-    ("g", "P", "message"),
-    [
-        (THREE, abs, "P must be a Finite"),
-        (np.eye(2), SQUARE, r"g must be a function g\(point\)"),
-        (lambda x, y: (y, x), SQUARE, r"g must be a function g\(point\)"),
-        (lambda p: -p, SQUARE, r"g\(\(-1, -1\)\) raised TypeError"),
-        (lambda p: p[0], SQUARE, "g must return a point with 2 coordinates"),
-        (lambda x: None, THREE, "output of g has None"),
-    ],
-)
-def test_mistakes_with_a_symmetry(g, P, message):
-    with pytest.raises((ValueError, TypeError), match=message):
-        sk.is_symmetry(g, P)

@@ -1,8 +1,7 @@
-"""The two distances between clusterings, against their definitions, scikit-learn and the reference values."""
+"""The two distances, against their plain forms, scikit-learn and the reference values."""
 
 import tracemalloc
 from fractions import Fraction
-from itertools import permutations, product
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import rand_score
 
 import stabkit as sk
+from stabkit.definitions import clusterings as plain
 
 both = pytest.mark.parametrize("distance", [sk.hamming_distance, sk.matching_distance])
 #: Three labellings of the same points, and the points' weights.
@@ -42,13 +42,11 @@ def test_reference_values_in_either_order(a, b, hamming, matching):
 @given(worlds)
 def test_both_follow_their_definitions(world):
     a, b, _, w = world
-    points = range(len(a))
-    split = sum(w[i] * w[j] for i, j in product(points, points) if (a[i] == a[j]) != (b[i] == b[j]))
-    moved = min(
-        sum(w[i] for i in points if rename[a[i]] != b[i]) for rename in permutations(range(4))
-    )
-    assert sk.hamming_distance(a, b, w) == pytest.approx(split / sum(w) ** 2, abs=1e-15)
-    assert sk.matching_distance(a, b, w) == pytest.approx(moved / sum(w), abs=1e-15)
+    P = {x: Fraction(weight, sum(w)) for x, weight in enumerate(w)}
+    C = plain.clustering(P, a)
+    D = plain.clustering(P, b)
+    assert sk.hamming_distance(a, b, w) == pytest.approx(plain.hamming_distance(P, C, D))
+    assert sk.matching_distance(a, b, w) == pytest.approx(plain.matching_distance(P, C, D))
 
 
 @given(worlds)

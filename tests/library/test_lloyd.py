@@ -1,4 +1,4 @@
-"""Lloyd's algorithm, against scikit-learn's and against the global optimum."""
+"""Lloyd's algorithm, against its plain form, scikit-learn's and the global optimum."""
 
 import pickle
 import tracemalloc
@@ -7,10 +7,14 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sklearn.cluster import KMeans
 from sklearn.datasets import load_iris, make_blobs
 
 import stabkit as sk
+from stabkit.clusterings._engine import runs
+from stabkit.definitions import clusterings as plain
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 IRIS = load_iris().data
@@ -19,6 +23,25 @@ IRIS = load_iris().data
 def risk(C, X):
     X = np.reshape(X, (len(X), -1))
     return ((X - C.centres[C(X)]) ** 2).sum(axis=1).mean()
+
+
+def plain_descent(sample, centres):
+    while set(centres) != plain.lloyd_step(sample, centres):
+        centres = list(plain.lloyd_step(sample, centres))
+    return plain.clustering(range(len(sample)), [plain.nearest(x, centres)[0] for x in sample])
+
+
+@settings(max_examples=30)
+@given(st.integers(0, 10**6), st.integers(2, 4), st.integers(1, 3))
+def test_runs_made_together_end_where_the_best_plain_run_ends(seed, k, dimension):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(12, dimension))
+    sample = tuple(map(tuple, X.tolist()))
+    starts = np.array([rng.choice(12, k, replace=False) for _ in range(3)])
+    ends = [plain_descent(sample, [sample[i] for i in start]) for start in starts]
+    best = min(ends, key=lambda C: sum(len(B) * X[list(B)].var(axis=0).sum() for B in C))
+    found = runs.descend(runs.Cloud(X - X.mean(axis=0)), starts.T)
+    assert plain.clustering(range(12), found.members.argmax(axis=0)) == best
 
 
 def test_iris_has_its_known_optimum():

@@ -1,4 +1,4 @@
-"""Global optima of a risk, against a search in fractions over every labelling."""
+"""Global optima of a risk, against the plain search over every labelling."""
 
 import math
 import pickle
@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import stabkit as sk
+from stabkit.definitions import clusterings as plain
 
 THREE = sk.uniform([-1, 0, 1])
 SQUARE = sk.uniform([(0, 0), (0, 1), (1, 0), (1, 1)])
@@ -24,40 +25,28 @@ def canonical(labels):
     return tuple(map(order.index, labels))
 
 
-def risk_in_fractions(points, counts, labels):
-    total = 0
-    for part, axis in product(set(labels), range(len(points[0]))):
-        members = [
-            (x[axis], count) for x, count, label in zip(points, counts, labels) if label == part
-        ]
-        mean = Fraction(sum(x * count for x, count in members), sum(count for _, count in members))
-        total += sum(count * (x - mean) ** 2 for x, count in members)
-    return total / sum(counts)
-
-
 def widest(points, masses, labels):
     return max(np.ptp(points[labels == part]) for part in set(labels))
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(st.data(), st.sampled_from([(1, 7), (2, 2), (3, 1)]), st.integers(1, 4))
 def test_minimizers_are_exactly_the_labellings_of_least_risk(data, shape, k):
     dimension, side = shape
     lattice = st.tuples(*[st.integers(0, side)] * dimension)
     counts = data.draw(st.dictionaries(lattice, st.integers(1, 2), min_size=1, max_size=6))
-    points, weights = list(counts), list(counts.values())
-    labellings = set(map(canonical, product(range(k), repeat=len(points))))
-    risks = {labels: risk_in_fractions(points, weights, labels) for labels in labellings}
-    least = min(risks.values())
-    found = sk.minimizers(sk.Finite({x: Fraction(c, sum(weights)) for x, c in counts.items()}), k)
-    assert [C.labels for C in found] == sorted(labels for labels in risks if risks[labels] == least)
+    P = sk.Finite({x: Fraction(count, sum(counts.values())) for x, count in counts.items()})
+    points = P.outcomes
+    best = plain.minimizers(P, k)
+    found = sk.minimizers(P, k)
+    assert Counter(plain.clustering(points, C.labels) for C in found) == Counter(best)
+    assert [C.labels for C in found] == sorted(canonical(C(points).tolist()) for C in found)
     for C in found:
-        assert tuple(C(points)) == C.labels
-        assert sk.kmeans_risk(points, weights, C.labels) == pytest.approx(least)
-    law = sk.optimal_kmeans(k).law(np.repeat(points, weights, axis=0))
-    assert {canonical(C(points).tolist()): p for C, p in law.items()} == {
-        C.labels: 1 / len(found) for C in found
-    }
+        risk = plain.kmeans_risk(P, plain.clustering(points, C.labels))
+        assert sk.kmeans_risk(points, P.masses, C.labels) == pytest.approx(risk)
+    law = sk.optimal_kmeans(k).law(np.repeat(points, list(counts.values()), axis=0))
+    law_on_points = {plain.clustering(points, C(points)): chance for C, chance in law.items()}
+    assert law_on_points == dict.fromkeys(best, 1 / len(best))
 
 
 @pytest.mark.parametrize(

@@ -1,61 +1,89 @@
-"""Optimal k-means on a line. Its clusters are runs of neighbouring points, so dynamic programming finds them."""
+"""Optimal k-means on a line, by dynamic programming.
 
-from itertools import product
+Each point of an optimum is with its nearest centre, so the clusters are runs of neighbouring
+points. And without its last run, an optimum is an optimum of the points that are left.
+"""
 
 import numpy as np
 
-from stabkit.clusterings.lloyd import tolerance
+from stabkit.clusterings._engine.ties import tolerance
+
+MAX_WORK = 3 * 10**9
+#: To fill in one entry of the table takes as long as to try this many cuts.
+ENTRY_WORK = 4000
+MAX_OPTIMA = 10**4
+MAX_LABELS = 10**7
 
 
-def first_runs(x: np.ndarray, masses: np.ndarray) -> np.ndarray:
+def first_run_risks(x: np.ndarray, masses: np.ndarray) -> np.ndarray:
     """The risk of making one cluster of the first point, of the first two, and so on."""
-    offsets = (
-        x - x[0]
-    )  # measured from within the run, so that a tight cluster is not lost to rounding
-    return (
-        (masses * offsets**2).cumsum() - (masses * offsets).cumsum() ** 2 / masses.cumsum()
-    ).clip(min=0)
+    offsets = x - x[0]  # measured from within the run, so that rounding spares a tight cluster
+    squares = (masses * offsets**2).cumsum()
+    sums = (masses * offsets).cumsum()
+    return (squares - sums**2 / masses.cumsum()).clip(min=0)
 
 
-def optimal_runs(
-    x: np.ndarray, masses: np.ndarray, k: int, rng: np.random.Generator | None
-) -> np.ndarray:
-    """Every optimal partition of the sorted ``x`` into k runs, as rows of labels. With ``rng``, one drawn evenly."""
-    if (k - 2) * (len(x) + 4000) * (len(x) - k) > 3 * 10**9:
-        raise ValueError(
-            f"k={k} on {len(x)} distinct points is too large to solve exactly. Lower k, or use sk.kmeans."
-        )
-    # best[j, i] is the least risk of j + 1 runs that end at point j + i, and ways[j, i] the log of how many reach it.
-    best, ways = np.zeros((2, k, width := len(x) - k + 1))
-    best[0], tie = first_runs(x, masses)[:width], 1 + tolerance(x[:, None])
+class Line:
+    """The optimal ways to cut the sorted points x into k runs.
 
-    def cuts(j: int, i: int) -> np.ndarray:
-        """Fill in that entry, and return every entry of the row before from which it can be reached."""
-        totals = (
-            best[j - 1, : i + 1]
-            + first_runs(x[j + i : j - 1 : -1], masses[j + i : j - 1 : -1])[::-1]
-        )
-        tied = np.flatnonzero(totals <= (least := totals.min()) * tie)
-        best[j, i], ways[j, i] = least, np.logaddexp.reduce(ways[j - 1, tied])
+    Every run needs a point. Entry (j, extra) of the tables is about the runs 0 to j, when they
+    hold ``extra`` points more than they need and so end at point j + extra. ``least`` has their
+    least risk, and ``log_ways`` the logarithm of the number of ways to reach it.
+    """
+
+    def __init__(self, x: np.ndarray, masses: np.ndarray, k: int) -> None:
+        self.x = x
+        self.masses = masses
+        self.k = k
+        self.spare = len(x) - k
+        if (k - 2) * self.spare * (len(x) + ENTRY_WORK) > MAX_WORK:
+            raise ValueError(
+                f"k={k} on {len(x)} distinct points is too large to solve exactly. "
+                "Lower k, or use sk.kmeans."
+            )
+        self.tolerance = tolerance(x[:, None])
+        self.least = np.zeros((k, self.spare + 1))
+        self.log_ways = np.zeros((k, self.spare + 1))
+        self.least[0] = first_run_risks(x, masses)[: self.spare + 1]
+        for j in range(1, k - 1):
+            for extra in range(self.spare + 1):
+                self.fill(j, extra)
+        self.fill(k - 1, self.spare)  # the last run has to end at the last point
+
+    def fill(self, j: int, extra: int) -> np.ndarray:
+        """Fill in an entry. Return the extras of the runs before j from which it is reached."""
+        backwards = slice(j + extra, j - 1, -1)
+        last_run = first_run_risks(self.x[backwards], self.masses[backwards])[::-1]
+        risks = self.least[j - 1, : extra + 1] + last_run
+        least = risks.min()
+        tied = np.flatnonzero(risks <= least * (1 + self.tolerance))
+        self.least[j, extra] = least
+        self.log_ways[j, extra] = np.logaddexp.reduce(self.log_ways[j - 1, tied])
         return tied
 
-    for j, i in [*product(range(1, k - 1), range(width)), (k - 1, width - 1)]:
-        cuts(j, i)
-    if rng is None and ways[-1, -1] > np.log(min(10**4, 10**7 / len(x))):
-        raise ValueError(
-            f"k={k} leaves too many tied optima to list. sk.optimal_kmeans(k)(sample, rng=0) draws one."
-        )
-    paths = [[width - 1]]
-    for j in range(k - 1, 0, -1):  # walk back from the last run, along every tied cut
-        paths = [[i, *path] for path in paths for i in cuts(j, path[0])]
-        if (
-            rng is not None
-        ):  # keep one: adding Gumbel noise to the logs picks each in proportion to its ways
-            paths = [
-                paths[
-                    np.argmax(
-                        ways[j - 1, [path[0] for path in paths]] + rng.gumbel(size=len(paths))
-                    )
-                ]
-            ]
-    return np.array([np.repeat(np.arange(k), np.diff(path, prepend=0) + 1) for path in paths])
+    def every_optimum(self) -> np.ndarray:
+        """Walk back from the last run along every tied cut. Return rows of labels."""
+        if self.log_ways[-1, -1] > np.log(min(MAX_OPTIMA, MAX_LABELS / len(self.x))):
+            raise ValueError(
+                f"k={self.k} leaves too many tied optima to list. "
+                "sk.optimal_kmeans(k)(sample, rng=0) draws one."
+            )
+        paths = [[self.spare]]
+        for j in reversed(range(1, self.k)):
+            paths = [[extra, *path] for path in paths for extra in self.fill(j, path[0])]
+        return np.array([self.labels(path) for path in paths])
+
+    def draw_optimum(self, rng: np.random.Generator) -> np.ndarray:
+        """Walk back along one path, picking each cut in proportion to its number of ways."""
+        path = [self.spare]
+        for j in reversed(range(1, self.k)):
+            tied = self.fill(j, path[0])
+            # With Gumbel noise added, each logarithm is the largest with just that chance.
+            noisy = self.log_ways[j - 1, tied] + rng.gumbel(size=len(tied))
+            path.insert(0, tied[noisy.argmax()])
+        return self.labels(path)
+
+    def labels(self, extras: list[int]) -> np.ndarray:
+        """The label of each point, given the extra points up to the end of each run."""
+        sizes = 1 + np.diff(extras, prepend=0)
+        return np.repeat(np.arange(self.k), sizes)

@@ -1,0 +1,130 @@
+"""Many runs of Lloyd's algorithm at once, so that one matrix product makes a step of them all.
+
+The centres of all runs are the rows of one array: the first centre of every run, then the second
+of every run, and so on.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+MAX_STEPS = 300
+#: A run ends when its risk falls by less than this share.
+LEAST_GAIN = 1e-4
+#: Runs are made together while they have this many distances in all, which fit in the cache.
+CACHE = 2**18
+#: Stands in for a squared distance that is 0, or that rounding has made negative.
+ALL_BUT_ZERO = 1e-30
+
+
+class Run(NamedTuple):
+    """Where a run ended. ``members[j, i]`` says whether part j has point i."""
+
+    risk: float
+    members: np.ndarray
+
+
+class Cloud:
+    """Points z with mean 0 and variance 1, laid out for matrix products."""
+
+    def __init__(self, centred: np.ndarray) -> None:
+        self.n, dimension = centred.shape
+        deviation = np.sqrt(np.vdot(centred, centred) / self.n)
+        z = centred.T / (deviation or 1)
+        self.ones = np.ones(self.n)
+        squares = np.einsum("ij,ij->j", z, z)
+        # (−2c, |c|², 1) · (z, 1, |z|²) is the squared distance from c to z.
+        self.as_centres = np.array([*(-2 * z), squares, self.ones]).T
+        self.as_points = np.array([*z, self.ones, squares])
+        # (z, 1) for each point. Summed over a part, the 1 counts its points.
+        self.columns = self.as_points[:-1]
+        self.rows = self.columns.T.copy()
+        self.minus_half = np.array([-0.5] * dimension + [0])
+
+    def squares_from(self, chosen: np.ndarray) -> np.ndarray:
+        """The squared distances from each chosen point to every point."""
+        return self.as_centres[chosen].dot(self.as_points)
+
+    def assign(self, centres: np.ndarray, k: int) -> np.ndarray:
+        """Mark the points that are nearest to each centre, among the k centres of its run."""
+        # The nearest centre has the largest c · z − |c|²/2, which is (c, −|c|²/2) · (z, 1).
+        centres[:, -1] = (centres * centres).dot(self.minus_half)
+        scores = centres.dot(self.columns).reshape(k, -1)
+        members = scores == np.maximum.reduce(scores)
+        if np.count_nonzero(members) > members.shape[1]:  # a midway point joins the first
+            is_taken = np.logical_or.accumulate(members)
+            members[1:] &= ~is_taken[:-1]
+        return members.reshape(-1, self.n)
+
+    def risks(self, centres: np.ndarray, sums: np.ndarray, k: int) -> np.ndarray:
+        """The risk of each run: the points' variance, which is 1, less that of their centres."""
+        by_centre = (sums * centres).dot(self.minus_half)
+        return 1 + 2 / self.n * np.add.reduce(by_centre.reshape(k, -1))
+
+
+def best_of_runs(points: np.ndarray, k: int, restarts: int, rng: np.random.Generator) -> np.ndarray:
+    """The centres of the run of least risk."""
+    n = len(points)
+    mean = np.ones(n).dot(points) / n
+    centred = points - mean
+    cloud = Cloud(centred)
+
+    together = 1 + CACHE // (k * n)
+    batches = [min(together, restarts - done) for done in range(0, restarts, together)]
+    ends = (descend(cloud, draw_starts(cloud, k, runs, rng)) for runs in batches)
+    best = min(ends, key=lambda run: run.risk)
+
+    sizes = best.members.sum(axis=1)
+    is_used = sizes > 0
+    return mean + best.members[is_used].dot(centred) / sizes[is_used, None]
+
+
+def draw_starts(cloud: Cloud, k: int, runs: int, rng: np.random.Generator) -> np.ndarray:
+    """Greedy k-means++. ``starts[j, r]`` is the number of the point that is centre j of run r.
+
+    For each new centre, draw a few points with chances in proportion to their squared distance
+    from the centres so far, and keep the one that lowers the risk most.
+    """
+    tries = 2 + int(np.log(k))
+    uniforms = rng.random((k, tries, runs))
+    each_run = np.arange(runs)
+    starts = np.empty((k, runs), dtype=int)
+    starts[0] = uniforms[0, 0] * cloud.n
+    squares = cloud.squares_from(starts[0])
+    for j in range(1, k):
+        squares = np.maximum(squares, ALL_BUT_ZERO)
+        chances = squares / squares.dot(cloud.ones)[:, None]
+        # Laid end to end, the chances of run r reach from r to r + 1.
+        drawn = chances.cumsum().searchsorted(each_run + uniforms[j]) % cloud.n
+        squares_if_kept = cloud.squares_from(drawn.ravel()).reshape(tries, runs, cloud.n)
+        np.minimum(squares_if_kept, squares, out=squares_if_kept)
+        kept = (squares_if_kept @ cloud.ones).argmin(axis=0)
+        starts[j] = drawn[kept, each_run]
+        squares = squares_if_kept[kept, each_run]
+    return starts
+
+
+def descend(cloud: Cloud, starts: np.ndarray) -> Run:
+    """Take Lloyd's steps from every start until its risk stops falling. Return the best run."""
+    k, runs = starts.shape
+    centres = cloud.rows[starts.ravel()]
+    earlier_risks = np.full(runs, np.inf)
+    best = Run(risk=np.inf, members=np.empty(0))
+    for step in range(MAX_STEPS):
+        members = cloud.assign(centres, k)
+        sums = members.astype(float).dot(cloud.rows)
+        sizes = sums[:, -1:]
+        centres = sums / np.maximum(sizes, 1)  # an empty part starts again from the overall mean
+        if step % 2 == 0:
+            continue  # to look at the risks costs as much as a step, so look at every second one
+
+        risks = cloud.risks(centres, sums, k)
+        leader = risks.argmin()
+        if risks[leader] < best.risk:
+            best = Run(risk=risks[leader], members=members[leader :: len(risks)])
+        is_falling = earlier_risks - risks > LEAST_GAIN * np.abs(risks)
+        earlier_risks = risks[is_falling]
+        if len(earlier_risks) == 0:
+            break
+        centres = centres[np.concatenate([is_falling] * k)]
+    return best

@@ -1,0 +1,168 @@
+"""The search for the partitions of least risk. The k-means risk has shortcuts, and others do not.
+
+``points`` is an (m, d) array of distinct points. A partition is a row of m labels.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from stabkit._checks.arguments import brief
+from stabkit._checks.labels import Labels
+from stabkit._checks.returns import call, is_loss
+from stabkit.clusterings._engine.line import Line
+from stabkit.clusterings._engine.partitions import partitions
+from stabkit.clusterings._engine.ties import tolerance
+from stabkit.clusterings.clustering import Clustering
+
+#: ``risk(points, masses, labels)``.
+Risk = Callable[[np.ndarray, np.ndarray, np.ndarray], float]
+
+
+def means(points: np.ndarray, masses: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The mean of each part, for labels 0, 1, 2, …"""
+    offsets = points - points[0]
+    sums = np.array([np.bincount(labels, masses * column) for column in offsets.T])
+    part_masses = np.bincount(labels, masses).clip(min=1e-300)
+    return points[0] + (sums / part_masses).T
+
+
+@dataclass
+class Search(ABC):
+    """Finds the best partitions into at most k parts, and extends them to the whole space."""
+
+    k: int
+
+    @abstractmethod
+    def candidates(self, m: int) -> np.ndarray:
+        """The partitions of m points that could be optimal."""
+
+    @abstractmethod
+    def risks(self, points: np.ndarray, masses: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+        """A row for each candidate: its risk under each column of ``masses``."""
+
+    @abstractmethod
+    def microseconds(self, m: int) -> int:
+        """A guess at the time that calls of the risk take, for one distribution on m points."""
+
+    @abstractmethod
+    def extend(
+        self, points: np.ndarray, masses: np.ndarray, labels: Labels, seed: int | None
+    ) -> Clustering:
+        """The clustering of the whole space that a partition of the points stands for."""
+
+    @abstractmethod
+    def centres(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each centre of that clustering, the points that it is the mean of, and its part."""
+
+    def winners(self, points: np.ndarray, masses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The partitions that are optimal under some column of ``masses``, and under which."""
+        candidates = self.candidates(len(points))
+        risks = self.risks(points, masses, candidates)
+        wins = risks <= risks.min(axis=0) * (1 + tolerance(points))
+        ever_wins = wins.any(axis=1)
+        return candidates[ever_wins], wins[ever_wins]
+
+    def every_optimum(self, points: np.ndarray, masses: np.ndarray) -> np.ndarray:
+        optima, _ = self.winners(points, masses[:, None])
+        return optima
+
+    def draw_optimum(
+        self, points: np.ndarray, masses: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        return rng.choice(self.every_optimum(points, masses))
+
+
+@dataclass
+class AnyRiskSearch(Search):
+    """Calls the user's risk on every partition. Each point is a centre of its part."""
+
+    risk: Risk
+
+    def candidates(self, m: int) -> np.ndarray:
+        return partitions(m, fewest=1, most=self.k, limit=10**6)
+
+    def risks(self, points: np.ndarray, masses: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+        return np.array(
+            [[self.one_risk(points, column, row) for column in masses.T] for row in candidates]
+        )
+
+    def one_risk(self, points: np.ndarray, masses: np.ndarray, labels: np.ndarray) -> float:
+        value = call("risk", self.risk, points.copy(), masses.copy(), labels.astype(int))
+        if not is_loss(value, np.inf):
+            raise ValueError(
+                f"risk gave {brief(value)} for labels {labels}, "
+                "but must return a number, 0 or more."
+            )
+        return max(float(value), 0.0)
+
+    def microseconds(self, m: int) -> int:
+        return 30 * len(self.candidates(m))
+
+    def extend(
+        self, points: np.ndarray, masses: np.ndarray, labels: Labels, seed: int | None
+    ) -> Clustering:
+        return Clustering(centres=points, parts=labels, labels=labels, seed=seed)
+
+    def centres(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return np.eye(len(labels)), labels
+
+
+class KMeansSearch(Search):
+    """Scores all partitions in a few matrix products, and on a line tries only runs."""
+
+    def candidates(self, m: int) -> np.ndarray:
+        # To split a cluster lowers the risk, so an optimum has as many parts as it can.
+        return partitions(m, fewest=min(self.k, m), most=self.k, limit=2 * 10**7)
+
+    def risks(self, points: np.ndarray, masses: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+        # A part with masses w adds Σᵢⱼ wᵢ wⱼ |xᵢ − xⱼ|² / (2 Σᵢ wᵢ), in which nothing cancels.
+        squares = cdist(points, points, "sqeuclidean")
+        risks = np.zeros((len(candidates), masses.shape[1]))
+        for part in range(min(self.k, len(points))):
+            w = (candidates == part)[:, :, None] * masses  # by candidate, point and distribution
+            risks += np.einsum("cpd,cpd->cd", squares @ w, w) / (2 * w.sum(axis=1))
+        return risks
+
+    def microseconds(self, m: int) -> int:
+        return 0
+
+    def extend(
+        self, points: np.ndarray, masses: np.ndarray, labels: Labels, seed: int | None
+    ) -> Clustering:
+        centres = means(points, masses, np.array(labels))
+        return Clustering(centres=centres, labels=labels, seed=seed)
+
+    def centres(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        parts = np.unique(labels)
+        return labels == parts[:, None], parts
+
+    def every_optimum(self, points: np.ndarray, masses: np.ndarray) -> np.ndarray:
+        if self.k == 1:
+            return np.zeros((1, len(points)), dtype=int)
+        if self.k >= len(points):
+            return np.arange(len(points))[None]
+        if self.is_line(points):
+            line, places = self.line(points, masses)
+            return line.every_optimum()[:, places]
+        return super().every_optimum(points, masses)
+
+    def draw_optimum(
+        self, points: np.ndarray, masses: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        if self.is_line(points):
+            line, places = self.line(points, masses)
+            return line.draw_optimum(rng)[places]
+        return super().draw_optimum(points, masses, rng)
+
+    def is_line(self, points: np.ndarray) -> bool:
+        """Whether the points are on a line, with a choice of where to cut it."""
+        return points.shape[1] == 1 and 1 < self.k < len(points)
+
+    def line(self, points: np.ndarray, masses: np.ndarray) -> tuple[Line, np.ndarray]:
+        """The points in order along the line, and the place of each in that order."""
+        order = points[:, 0].argsort()
+        return Line(points[order, 0], masses[order], self.k), order.argsort()

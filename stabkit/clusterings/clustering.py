@@ -1,0 +1,91 @@
+"""A clustering of the whole space, given by its centres."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
+
+from stabkit._checks.data import as_points
+from stabkit._checks.labels import Labels
+from stabkit.clusterings._engine.ties import nearest
+
+
+@dataclass(init=False, eq=False)
+class Clustering:
+    """A clustering of the whole space, in which each point goes with its nearest centre.
+
+    Call it on an (m, d) array of points to get their m labels. A point midway between centres goes
+    with the first.
+
+    Taught in :ref:`ch-clusterings`. Plain form: :func:`stabkit.definitions.clusterings.nearest`.
+
+    Parameters
+    ----------
+    centres
+        One row per centre.
+
+    Attributes
+    ----------
+    centres : numpy.ndarray
+        For k-means, the means of the clusters. For any other risk, the points that were clustered.
+    parts : numpy.ndarray
+        The label of each centre. For k-means these are 0, 1, 2, …
+    labels : tuple or None
+        For an optimum, its labels on the distinct points that were clustered: the support of P in
+        order, or the sample's points sorted.
+    seed : int or None
+        Set by :func:`optimal_kmeans` and :func:`risk_minimizer`, whose ties are fair. With a seed,
+        a midway point goes to one of its nearest clusters at random, and to the same one at every
+        call.
+
+    Examples
+    --------
+    >>> import stabkit as sk
+    >>> C = sk.Clustering([[0, 0], [4, 0]])
+    >>> C([[1, 1], [3, -1], [9, 9]]).tolist()
+    [0, 1, 1]
+    """
+
+    centres: np.ndarray
+    parts: np.ndarray
+    labels: Labels | None
+    seed: int | None
+
+    def __init__(
+        self,
+        centres: ArrayLike,
+        parts: ArrayLike | None = None,
+        labels: Labels | None = None,
+        seed: int | None = None,
+    ) -> None:
+        self.centres = as_points(centres, "centres")
+        self.parts = np.arange(len(self.centres)) if parts is None else np.asarray(parts)
+        self.labels = labels
+        self.seed = seed
+
+    def __call__(self, points: ArrayLike) -> np.ndarray:
+        points = as_points(points, "points")
+        dimension = self.centres.shape[1]
+        if points.shape[1] != dimension:
+            raise ValueError(
+                f"points has shape {points.shape}, "
+                f"but must have a row for each point and {dimension} columns."
+            )
+        return self._label(points)
+
+    def _label(self, points: np.ndarray) -> np.ndarray:
+        squares = cdist(points, self.centres, "sqeuclidean")
+        labels = self.parts[squares.argmin(axis=1)]
+        if self.seed is not None:
+            is_nearest = nearest(squares, self.centres)
+            for midway in np.flatnonzero(is_nearest.sum(axis=1) > 1):
+                choices = np.unique(self.parts[is_nearest[midway]])
+                labels[midway] = _coin(self.seed, points[midway]).choice(choices)
+        return labels
+
+
+def _coin(seed: int, point: np.ndarray) -> np.random.Generator:
+    """A generator that depends on the seed and the point alone."""
+    place = (point + 0.0).tobytes()  # adding 0.0 turns -0.0 into 0.0
+    return np.random.default_rng([seed, *place])
