@@ -1,4 +1,4 @@
-"""choose_k: its three measurements against their definitions, its answers, and what it does with mistakes."""
+"""choose_k: its measurements against their definitions, its answers, and its errors."""
 
 import math
 from itertools import combinations
@@ -35,7 +35,7 @@ def cut_at(threshold):
 
 
 class Spy:
-    """Cuts the first column at the sample's mean, and keeps every sample with the points that its fit labelled."""
+    """Cuts the first column at the sample's mean. Keeps each sample, and what its fit labelled."""
 
     def __init__(self):
         self.calls = []
@@ -103,7 +103,7 @@ def test_null_data_are_fresh_uniform_and_have_the_mean_and_covariance_of_the_dat
 
 
 def test_valley_counts_the_rows_in_three_windows():
-    # The centres are 0 and 12, so the windows are (-2, 2), (4, 8) and (10, 14), with 9, 2 and 16 rows.
+    # The centres are 0 and 12. The windows (-2, 2), (4, 8) and (10, 14) hold 9, 2 and 16 rows.
     X = [-5, *[0] * 9, 5, 7, *[12] * 16, 17]
     found = quick(X, [2], lambda k: lambda sample: cut_at(6)).evidence[2]
     assert found.valley == pytest.approx((2 + 3) / math.sqrt(9 * 16))
