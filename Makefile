@@ -1,8 +1,10 @@
 PYTHON ?= python3
-BIN = .venv/bin
+VENV ?= .venv
+BIN = $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: help book test test-code test-site lint refresh lab pdf binder assignments grade lock
+.PHONY: help book serve lab edit test test-quick test-code test-site test-newest lint refresh pdf binder
+.PHONY: assignments grade lock
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /	/' | expand -t 14
@@ -11,31 +13,45 @@ help: ## List the targets
 BUILD = PATH="$(abspath $(BIN)):$$PATH" $(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going
 FORGET = { rm -rf _build/.doctrees; exit 1; }
 
-book: .venv/book.ok ## Execute the chapters and build the site in _build/html
+book: $(VENV)/book.ok node_modules/.ok ## Execute the chapters and build the site in _build/html
 	$(BUILD) || $(FORGET)
 
+serve: book ## Build the site and serve it at http://127.0.0.1:8000; PORT=… for another port
+	$(BIN)/python -m http.server --bind 127.0.0.1 --directory _build/html $(or $(PORT),8000)
+
+lab: $(VENV)/lab.ok ## Open your own copies of the notebooks, in notebooks/, in JupyterLab
+	$(BIN)/python -m tools.lab
+
+edit: $(VENV)/lab.ok ## Open the sources of the chapters and assignments in JupyterLab, to change the course
+	$(BIN)/jupyter lab --ServerApp.root_dir=.
+
 # The two halves take about as long as each other, and run side by side on one core each.
-test: lint .venv/book.ok ## Lint, build the book, run every notebook, check every number and open every page
+test: lint $(VENV)/book.ok ## Lint, build the book, run every notebook, check every number and open every page
 	OMP_NUM_THREADS=1 $(MAKE) --no-print-directory --jobs 2 --keep-going test-code test-site
 
-test-code: .venv/dev.ok ## Half of test: the library, the notebooks and their numbers, the assignments
+test-quick: lint ## Lint, and run the library's tests and doctests
+	OMP_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses 2 stabkit tests/library
+
+test-code: $(VENV)/dev.ok ## Half of test: the library, the notebooks and their numbers, the assignments
 	$(BIN)/pytest --quiet --ignore tests/site
 
-test-site: .venv/dev.ok book ## The other half: build the book and check every page
+test-site: $(VENV)/dev.ok book ## The other half: build the book and check every page
 	$(BIN)/pytest --quiet tests/site
 
-lint: .venv/dev.ok ## Run ruff on all code and notebooks, and mypy on the source
+test-newest: ## Run mypy, the library's tests and the chapters on another Python: make test-newest PYTHON=python3.15
+	$(MAKE) --no-print-directory VENV=.venv-newest test-quick
+	OMP_NUM_THREADS=1 PATH="$(abspath .venv-newest/bin):$$PATH" .venv-newest/bin/pytest --quiet chapters tests/test_chapters.py tests/test_recipes.py
+
+lint: $(VENV)/dev.ok node_modules/.ok ## Run ruff on the Python and the notebooks, mypy on the source, and Biome on the scripts
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	@[ ! -e node_modules/.ok ] || node_modules/.bin/biome check --error-on-warnings
 
-refresh: .venv/book.ok ## Run the notebooks again and store their outputs; NB=chapters/….ipynb for one
+refresh: $(VENV)/dev.ok ## Run the notebooks again and store their outputs; NB=chapters/….ipynb for one
 	$(BIN)/python -m tools.notebooks $(NB)
 
-lab: .venv/lab.ok ## Open the notebooks in JupyterLab
-	$(BIN)/jupyter lab chapters/index.ipynb --ServerApp.root_dir=.
-
-pdf: .venv/book.ok ## Build the book for print, as _build/latex/algorithmic-stability.pdf
+pdf: $(VENV)/book.ok ## Build the book for print, as _build/latex/algorithmic-stability.pdf
 	@command -v xelatex >/dev/null && command -v latexmk >/dev/null || { echo "make pdf needs XeLaTeX and latexmk. On" \
 	  "Debian or Ubuntu: apt-get install texlive-xetex texlive-fonts-recommended fonts-freefont-otf fonts-dejavu-core latexmk"; exit 1; }
 	$(BUILD) --builder latex || $(FORGET)
@@ -43,27 +59,33 @@ pdf: .venv/book.ok ## Build the book for print, as _build/latex/algorithmic-stab
 	@! grep "Missing character" _build/latex/algorithmic-stability.log
 	@echo "The book is _build/latex/algorithmic-stability.pdf"
 
-binder: .venv/dev.ok ## Rehearse the Binder launch: an empty environment, JupyterLab, every chapter run in a browser
+binder: $(VENV)/dev.ok ## Rehearse the Binder launch: an empty environment, JupyterLab, every chapter run in a browser
 	$(BIN)/python -m tools.binder
 
 # The shell reads the settings from its environment, so a path may hold spaces and quotes.
 GRADER = $(BIN)/python -m assignments.grader $(if $(COURSE),--course "$$COURSE")
 
-assignments: .venv/grade.ok ## Check each assignment and write its student version
+assignments: $(VENV)/grade.ok ## Check each assignment and write its student version
 	@$(GRADER) release
 
-grade: .venv/grade.ok ## Grade a folder into a CSV: make grade ASSIGNMENT=1 SUBMISSIONS=folder
+grade: $(VENV)/grade.ok ## Grade a folder into a CSV: make grade ASSIGNMENT=1 SUBMISSIONS=folder
 	@$(GRADER) grade "$$ASSIGNMENT" "$$SUBMISSIONS" $(if $(OUT),--out "$$OUT") $(if $(TIMEOUT),--timeout "$$TIMEOUT")
 
-lock: .venv/dev.ok ## Bring requirements.lock in line with pyproject.toml; UPGRADE=1 for the newest versions
+lock: $(VENV)/dev.ok ## Bring requirements.lock in line with pyproject.toml; UPGRADE=1 for the newest versions
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate \
 	  --quiet --output-file requirements.lock $(if $(UPGRADE),--upgrade)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or later: make PYTHON=…")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
 # Installs one extra of pyproject.toml at the locked versions.
-.venv/%.ok: pyproject.toml requirements.lock | $(BIN)/pip
+$(VENV)/%.ok: pyproject.toml requirements.lock | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[$*]'
 	@touch $@
+
+# Installs the playground's Python and the scripts' linter at the locked versions. Only CI insists.
+node_modules/.ok: $(wildcard package.json package-lock.json)
+	@npm ci --silent 2>/dev/null && touch $@ || { \
+	  echo "npm ci failed, or there is no npm: the playground will point to the notebook, and no script is linted."; \
+	  [ "$$CI" != true ]; }

@@ -15,25 +15,40 @@ jobs:
     env:
       BOOK_REPOSITORY: ${{ github.repository }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: requirements.lock
       - name: Build the book and test it
-        run: make test # Actions sets CI=true, so the browser tests cannot be skipped
+        run: make test # Actions sets CI=true, so neither npm nor a browser test can be skipped
       - name: Keep the site that passed
         if: github.ref == 'refs/heads/main' && github.event_name != 'pull_request'
-        uses: actions/upload-pages-artifact@v4
+        uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
+  newest-python:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.15" # as in .ci/run
+          cache: pip
+          cache-dependency-path: requirements.lock
+      - name: Run mypy, the library's tests and the chapters
+        run: make test-newest
+
   publish:
     if: github.ref == 'refs/heads/main' && github.event_name != 'pull_request'
-    needs: test
+    needs: [test, newest-python]
     runs-on: ubuntu-24.04
     concurrency: pages
     permissions:
@@ -44,4 +59,4 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
