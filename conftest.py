@@ -1,4 +1,4 @@
-"""Settings for every test: no progress bars in outputs, and property tests that always try the same cases."""
+"""Settings for every test: no progress bars, and property tests that always try the same cases."""
 
 import os
 

@@ -27,19 +27,6 @@ def floor() -> None:
             loss(h, z)
 
 
-def nested_loops() -> float:
-    """η₁ straight from the definition."""
-    p, totals = (0.8, 0.2), [0.0] * N
-    for sample in itertools.product((0, 1), repeat=N):
-        mass = math.prod(p[z] for z in sample)
-        for i, new in itertools.product(range(N), (0, 1)):
-            h, other = majority(sample), majority((*sample[:i], new, *sample[i + 1 :]))
-            totals[i] += (
-                mass * p[new] * sum(p[z] * abs(loss(h, z) - loss(other, z)) for z in (0, 1))
-            )
-    return max(totals)
-
-
 def as_digits(sample: tuple[int, ...]) -> Fraction:
     """A different hypothesis for every sample, which is the hardest case for memory."""
     return Fraction(sum(z * 8**i for i, z in enumerate(sample)), 8 ** len(sample))
@@ -56,6 +43,9 @@ LARGEST: dict[str, Callable[[], object]] = {
     ),
     "8 points, n = 6, every loss a different fraction": lambda: sk.hypothesis_stability(
         as_digits, lambda h, z: (h + z) / 9, sk.uniform(range(8)), 6
+    ),
+    "2 points, n = 20, losses 1/1 to 1/2700": lambda: sk.generalization_gap(
+        lambda sample: 1 + hash(sample) % 2700, lambda h, z: Fraction(1, h), sk.bernoulli(0.2), 20
     ),
     "3 points, n = 1000, symmetric": lambda: sk.hypothesis_stability(
         majority, loss, sk.Finite([0.5, 0.3, 0.2]), 1000, symmetric=True
@@ -78,7 +68,9 @@ def main() -> None:
         f"`hypothesis_stability`, n = {N}": seconds(
             lambda: sk.hypothesis_stability(majority, loss, P, N), 7
         ),
-        f"the definition's nested loops, n = {N}": seconds(nested_loops, 1),
+        f"`definitions.eta1`, n = {N}": seconds(
+            lambda: sk.definitions.eta1(majority, loss, {0: 0.8, 1: 0.2}, N), 1
+        ),
         "`symmetric=True`, n = 2001": seconds(
             lambda: sk.hypothesis_stability(majority, loss, P, 2001, symmetric=True)
         ),

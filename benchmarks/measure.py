@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from typing import Any
 
 
@@ -19,15 +20,23 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
     return min(times)
 
 
+def _peak_megabytes() -> float:
+    """The most memory that this process has held."""
+    if sys.platform == "darwin":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    # On Linux, ru_maxrss starts from the peak of the parent process. This figure does not.
+    status = Path("/proc/self/status").read_text(encoding="utf-8")
+    kibibytes = status.partition("VmHWM:")[2].split()[0]
+    return int(kibibytes) * 1024 / 1e6
+
+
 def _measure(work: Callable[..., object], *arguments: Any) -> tuple[float, float]:
     elapsed = seconds(lambda: work(*arguments), repeats=1)
-    return elapsed, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        1e6 if sys.platform == "darwin" else 1e3
-    )
+    return elapsed, _peak_megabytes()
 
 
 def in_fresh_process(work: Callable[..., object], *arguments: Any) -> tuple[float, float]:
-    """CPU seconds of ``work(*arguments)`` and the peak memory, in MB, of a new interpreter that runs it."""
+    """CPU seconds of ``work(*arguments)`` in a new interpreter, and its peak memory in MB."""
     with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
         return pool.submit(_measure, work, *arguments).result()
 

@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass
 from decimal import Context
 from fractions import Fraction
 from html import escape
-from typing import Any, dataclass_transform
+from typing import TypeVar
 
 from tqdm import tqdm
+
+Step = TypeVar("Step")
 
 HTML_ROW = (
     '<tr><th scope="row" style="text-align:left">{}</th><td style="text-align:left">{}</td></tr>'
@@ -38,34 +39,6 @@ class Shown(ABC):
         return f'<table class="stabkit-result">{caption}{"".join(rows)}</table>'
 
 
-@dataclass_transform(frozen_default=True)
-class Record:
-    """Makes each subclass a frozen dataclass."""
-
-    def __init_subclass__(cls) -> None:
-        dataclass(frozen=True, repr=False, eq=False)(cls)
-
-
-class Result(Record):
-    """A record with a title and rows to show."""
-
-    _title: str
-    _rows: dict[str, str]
-
-    def __repr__(self) -> str:
-        width = max(map(len, self._rows))
-        return "\n".join(
-            [self._title, *(f"  {name:<{width}}  {text}" for name, text in self._rows.items())]
-        )
-
-    def _repr_html_(self) -> str:
-        row = HTML_ROW
-        body = "".join(row.format(escape(name), escape(text)) for name, text in self._rows.items())
-        return (
-            f'<table class="stabkit-result"><caption>{escape(self._title)}</caption>{body}</table>'
-        )
-
-
 def number(value: float | Fraction, exact: Fraction | None = None) -> str:
     """Six digits of ``value``, after its fraction if that is short.
 
@@ -85,6 +58,6 @@ def _six_digits(value: float | Fraction) -> str:
     return f"{float(value):.6g}"
 
 
-def progress(steps: Iterable[Any], total: int, label: str) -> Iterable[Any]:
+def progress(steps: Iterable[Step], total: int, label: str) -> Iterable[Step]:
     """Show a bar once ``steps`` has taken two seconds, unless ``TQDM_DISABLE=1`` is set."""
     return tqdm(steps, total=total, desc=label, delay=2, leave=False)

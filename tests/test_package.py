@@ -1,4 +1,4 @@
-"""stabkit as a package: it installs and works outside the checkout, stays small, and documents every public name."""
+"""stabkit as a package: it works outside the checkout, and documents every public name."""
 
 import doctest
 import inspect
@@ -36,6 +36,7 @@ OLDEST_TOPICS = [
     "clusterings",
     "exact_learners",
     "learner_mistakes",
+    "own_learners",
 ]
 
 #: One use of each part of the library, with values from the chapters.
@@ -47,11 +48,13 @@ import stabkit as sk
 assert sk.__file__.startswith(sys.prefix), sk.__file__
 first = lambda sample: sample[0]
 assert sk.hypothesis_stability(first, sk.zero_one, sk.bernoulli(0.2), n=5).eta1 == 0.32
-assert round(sk.clustering_stability(sk.optimal_kmeans(2), sk.uniform([-1, 0, 1]), n=100).value, 6) == 0.222222
+stab = sk.clustering_stability(sk.optimal_kmeans(2), sk.uniform([-1, 0, 1]), n=100)
+assert round(stab.value, 6) == 0.222222
 assert sk.matching_distance([0, 0, 1], [0, 1, 1]) == 1 / 3
 e = sk.estimate_hypothesis_stability(first, sk.zero_one, sk.bernoulli(0.2), n=3, trials=400, rng=0)
 assert 0.2 < e.eta1_interval[0] < 0.32 < e.eta1_interval[1] < 0.45
-X = np.random.default_rng(0).normal(size=(120, 2)) + np.repeat([[0, 0], [12, 0], [6, 10]], 40, axis=0)
+centres = np.repeat([[0, 0], [12, 0], [6, 10]], 40, axis=0)
+X = centres + np.random.default_rng(0).normal(size=(120, 2))
 assert sk.estimate_clustering_stability(sk.kmeans(3), X, n=60, trials=10, rng=0).value == 0
 assert sk.choose_k(X, ks=range(2, 5), rng=0).k == 3
 print("done")
@@ -107,7 +110,8 @@ def git_url(tmp_path_factory):
     shutil.copytree(ROOT / "stabkit", folder / "stabkit")
     for name in "pyproject.toml", "README.md", "LICENSE", ".gitignore":
         shutil.copy(ROOT / name, folder)
-    settings = "-c user.name=test -c user.email=test@example.com -c commit.gpgsign=false -c core.hooksPath=none"
+    settings = "-c user.name=test -c user.email=test@example.com"
+    settings += " -c commit.gpgsign=false -c core.hooksPath=none"
     for command in "init", "add .", "commit -m Package":
         run("git", *settings.split(), *command.split(), cwd=folder)
     return f"git+{folder.as_uri()}"
@@ -115,9 +119,8 @@ def git_url(tmp_path_factory):
 
 def test_the_wheel_holds_the_library_with_its_types_and_nothing_else(wheel):
     shipped = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
-    assert shipped == {
-        f"stabkit/{path.name}" for path in (ROOT / "stabkit").iterdir() if path.is_file()
-    }
+    files = [path for path in (ROOT / "stabkit").rglob("*.*") if path.suffix != ".pyc"]
+    assert shipped == {path.relative_to(ROOT).as_posix() for path in files}
     assert "stabkit/py.typed" in shipped
 
 

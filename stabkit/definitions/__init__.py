@@ -13,6 +13,19 @@ and SymPy symbols give formulas. Taught in :ref:`ch-definitions`.
 Fraction(8, 25)
 """
 
+from . import clusterings, learners, probability, randomized
 from .learners import beta, eta1, eta2, expected_change, gap
 
-__all__ = ["beta", "expected_change", "eta1", "eta2", "gap"]
+__all__ = [
+    # The files, in the order in which to read them
+    "probability",
+    "learners",
+    "randomized",
+    "clusterings",
+    # Short names for a deterministic learner
+    "beta",
+    "expected_change",
+    "eta1",
+    "eta2",
+    "gap",
+]
