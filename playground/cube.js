@@ -17,7 +17,7 @@ function drawEdge({ ends, changes, size }, largest) {
 function drawCorner({ sample, label, height }) {
   const { x, y } = place(sample);
   const box = { x: -31, y: -20, width: 62, height: 40, rx: 6 };
-  const squeeze = label.length > 7 ? { textLength: 56, lengthAdjust: "spacingAndGlyphs" } : {};
+  const squeeze = label.length > 6 ? { textLength: 54, lengthAdjust: "spacingAndGlyphs" } : {};
   return svg(
     "g",
     { transform: `translate(${x} ${y})` },

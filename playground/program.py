@@ -49,11 +49,12 @@ def explain(error: BaseException, where: str) -> Mistake:
     """Python's own message, with the last line of the reader's code that was reached."""
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if frame.filename == FILE]
-    words = str(error)
     if isinstance(error, SyntaxError) and error.filename == FILE:
         lines.append(error.lineno)
-        words = error.msg
-    message = shorten(f"{type(error).__name__}: {words}".removesuffix(": "), LONGEST_MESSAGE)
+    # What Python would print last. The indented lines before it quote the code.
+    ending = traceback.TracebackException.from_exception(error).format_exception_only()
+    words = next(line for line in ending if not line.startswith(" "))
+    message = shorten(words.strip(), LONGEST_MESSAGE)
     return Mistake(
         message="\n".join(part for part in (message, where, advice(error)) if part),
         line=lines[-1] if lines else None,
@@ -66,6 +67,10 @@ def advice(error: BaseException) -> str:
         return "A learner ends with return, not with exit()."
     if isinstance(error, ModuleNotFoundError):
         return "This page has Python's standard library only."
+    if isinstance(error, AttributeError | ImportError) and error.name == "stabkit":
+        return "Of stabkit, this page has only the plain definitions."
+    if isinstance(error, OSError):
+        return "This page has no files and no input(). A learner reads its sample."
     if isinstance(error, NameError) and error.name == "Fraction":
         return "Begin with: from fractions import Fraction"
     return ""

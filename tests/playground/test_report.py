@@ -144,6 +144,8 @@ MISTAKES = [
     ("def learner(s):\n    return learner(s)", 2, "RecursionError"),
     ("def learner(s):\n    raise SystemExit", 2, "not with exit()"),
     ("def learner(s):\n    raise ValueError('x' * 10**6)", 2, "(cut short)"),
+    ("import stabkit as sk\nsk.no_such_name", 2, "only the plain definitions"),
+    ("x = input()", 1, "no input()"),
     ("import no_such_module", 1, "standard library only"),
     ("\ndef learner():\n    return 0", 2, "takes 0 positional arguments"),
     ("def majority(s):\n    return 0", None, "no function called learner"),

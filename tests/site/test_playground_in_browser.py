@@ -98,6 +98,7 @@ def test_the_settings_are_followed_and_old_numbers_are_marked(page):
     [
         ("return sample[3]", "IndexError: tuple index out of range"),
         ("return (", "SyntaxError: '(' was never closed"),
+        ("return sampel[0]", "Did you mean: 'sample'?"),
         ("exit()", "not with exit()"),
         ("return learner(sample)", "RecursionError"),
         ("import numpy", "standard library only"),
@@ -213,6 +214,7 @@ def test_work_survives_a_reload_a_chapter_s_link_and_a_second_tab(fresh, site_ur
     other = page.context.new_page()
     other.goto(f"{site_url}{PAGE}#playground-mean")
     expect(other.locator("#pg-loss")).to_have_value("absolute")
+    expect(other.locator("#pg-code")).to_be_in_viewport()
     other.select_option("#pg-open", "draft-2")
     other.fill("#pg-code", "# from the other tab")
     expect(code).to_have_value("# from the other tab")
@@ -222,6 +224,12 @@ def test_work_survives_a_reload_a_chapter_s_link_and_a_second_tab(fresh, site_ur
     expect(page.locator("option[value^=draft]")).to_have_text(["Draft 1 (Majority vote)"])
     page.select_option("#pg-open", "draft-1")
     expect(code).to_have_value("# mine")
+
+
+def test_a_link_to_a_challenge_ends_at_the_workbench_and_not_in_the_list(visit):
+    with visit(f"{PAGE}#challenge-honest") as seen:
+        expect(seen.page.locator("#pg-task")).to_contain_text("Unstable, but honest")
+        expect(seen.page.locator("#pg-code")).to_be_in_viewport()
 
 
 def test_a_link_carries_the_learner_but_does_not_run_it(fresh, site_url):
