@@ -1,34 +1,75 @@
 """Checks of a user's data. An error names the column and the row at fault."""
 
+import math
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from stabkit._checks.arguments import brief, is_number
 
 #: Rows of data as a user holds them: an array, a data frame, a list of rows or a single column.
 Table = Any
 
+MAX_DENSE_ENTRIES = 50_000_000
+
 DECIMAL_COMMA = re.compile(r" *[-+]?[\d.]*,\d+ *")
 NUMBER_AS_TEXT = re.compile(r" *[-+]?\d+\.?\d* *")
 MISSING = re.compile(r"None|<NA>|NaT|(np.float\d+\()?(nan|-?inf)\)?")  # matches the repr
 
+COMMA = "a decimal comma. Read the file with decimal=','"
+GAP = "a missing or infinite value. Drop such rows, or fill them in"
+NOT_A_NUMBER = "which is not a number. Drop that column, mend it, or encode it as numbers"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fault:
+    """An entry of a table that is not a finite number."""
+
+    table: str
+    column: Hashable
+    row: Hashable
+    value: Any
+    problem: str
+
+    def __str__(self) -> str:
+        place = f"in column {self.column!r}, row {self.row!r}"
+        return f"{self.table} has {brief(self.value)} {place}, {self.problem}."
+
 
 def as_table(data: Table, name: str) -> np.ndarray:
     """``data`` as an array with one row per observation. A plain list is one column."""
+    if sparse.issparse(data):
+        data = _dense(data, name)
+    if isinstance(data, np.ma.MaskedArray):
+        data = data.tolist()  # which has None for what is masked
     # Left to itself, NumPy would turn the numbers of a mixed list into text.
     dtype = None if hasattr(data, "__array__") else object
     with suppress(ValueError):
         table = np.asarray(data, dtype=dtype)
         if table.ndim in (1, 2) and table.size > 0:
             return table.reshape(len(table), -1)
-    raise ValueError(
-        f"{name} must be a table of rows (dense), not {brief(data)}. "
-        "Check the order of the arguments."
+    raise not_a_table(data, name)
+
+
+def not_a_table(data: object, name: str) -> ValueError:
+    """The error for something that has no rows."""
+    return ValueError(
+        f"{name} must be a table of rows, not {brief(data)}. Check the order of the arguments."
     )
+
+
+def _dense(matrix: Any, name: str) -> np.ndarray:
+    if math.prod(matrix.shape) > MAX_DENSE_ENTRIES:
+        raise ValueError(
+            f"{name} is sparse, of shape {matrix.shape}, but is needed dense, and the limit for "
+            f"that is {MAX_DENSE_ENTRIES:,} entries. Take fewer columns, as TruncatedSVD does."
+        )
+    return matrix.toarray()
 
 
 def as_points(data: Table, name: str) -> np.ndarray:
@@ -39,19 +80,22 @@ def as_points(data: Table, name: str) -> np.ndarray:
     ValueError: X has '4,5' in column 1, row 1, a decimal comma. Read the file with decimal=','.
     """
     table = as_table(data, name)
-    problem = "" if is_numeric(table) else fault(data, name)
-    if problem:
-        raise ValueError(problem)
+    if not is_numeric(table):
+        for fault in faults(data, name):
+            raise ValueError(str(fault))
     return np.ascontiguousarray(table, dtype=float)
 
 
 def as_values(data: Table, name: str) -> list[Any]:
     """One plain Python value per row: a number or a label from one column, a tuple from several."""
+    for fault in faults(data, name):
+        if fault.problem != NOT_A_NUMBER:
+            raise ValueError(str(fault))
+    # Whole numbers beside floats stay whole, in a frame of pandas or of polars.
     if hasattr(data, "iloc"):
-        data = data.astype(object)  # so that whole numbers beside floats stay whole
-    problem = fault(data, name, allow_text=True)
-    if problem:
-        raise ValueError(problem)
+        data = data.astype(object)
+    elif hasattr(data, "iter_rows"):
+        data = list(data.iter_rows())
     rows = as_table(data, name).tolist()
     return [row[0] if len(row) == 1 else tuple(row) for row in rows]
 
@@ -62,6 +106,8 @@ def column_names(data: Table) -> list[Hashable]:
         return list(data.columns)
     if getattr(data, "name", None):
         return [data.name]
+    if sparse.issparse(data):
+        return list(range(data.shape[-1]))
     return list(range(as_table(data, "data").shape[1]))
 
 
@@ -76,35 +122,34 @@ def is_numeric(table: np.ndarray) -> bool:
     """Whether every entry can be read as a finite real number."""
     if table.dtype.kind == "c":
         return False
+    if table.dtype.kind in "mM":
+        return not np.isnat(table).any()  # a missing date would be read as a vast number
     try:
         return bool(np.isfinite(table.astype(float, copy=False)).all())
     except (TypeError, ValueError):
         return False
 
 
-def fault(data: Table, name: str, allow_text: bool = False) -> str:
-    """Describe the first entry of a table that is not a finite number, or return ''."""
+def faults(data: Table, name: str) -> Iterator[Fault]:
+    """The entries of a table that are not finite numbers, column by column."""
     table = as_table(data, name)
     if is_numeric(table):
-        return ""
+        return
     rows = row_names(data)
     for column, values in zip(column_names(data), table.T):
+        if is_numeric(values):
+            continue
         for row, value in zip(rows, values.tolist()):
-            problem = _problem(value, allow_text)
+            problem = _problem(value)
             if problem:
-                return f"{name} has {brief(value)} in column {column!r}, row {row!r}, {problem}."
-    return ""
+                yield Fault(table=name, column=column, row=row, value=value, problem=problem)
 
 
-def _problem(value: Any, allow_text: bool) -> str:
+def _problem(value: Any) -> str:
     """What is wrong with one entry, and the way out, or '' if nothing is."""
     is_text = isinstance(value, str)
     if is_number(value) or (is_text and NUMBER_AS_TEXT.fullmatch(value)):
         return ""
     if is_text and DECIMAL_COMMA.fullmatch(value):
-        return "a decimal comma. Read the file with decimal=','"
-    if MISSING.fullmatch(repr(value)):
-        return "a missing or infinite value. Drop such rows, or fill them in"
-    if allow_text:
-        return ""
-    return "which is not a number. Drop that column, mend it, or encode it as numbers"
+        return COMMA
+    return GAP if MISSING.fullmatch(repr(value)) else NOT_A_NUMBER

@@ -3,6 +3,7 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,17 @@ from stabkit._checks.arguments import brief, function
 from stabkit._checks.data import Table, as_points
 from stabkit._checks.labels import Labeller, checked
 from stabkit._checks.returns import call
-from stabkit.adapters.estimators import Copies, Estimator, explained, is_estimator, is_pipeline
+from stabkit.adapters.estimators import (
+    Copies,
+    Estimator,
+    explained,
+    is_estimator,
+    is_pipeline,
+    refuse_precomputed,
+)
 from stabkit.adapters.learners import Seeds
-from stabkit.adapters.tables import Pool
+from stabkit.adapters.nearest import metric_of, nearest_row
+from stabkit.adapters.tables import Pool, Rows, take
 from stabkit.learners.randomized import Randomized, Seeded
 
 HOW_TO_SET_K = (
@@ -25,13 +34,25 @@ HOW_TO_SET_K = (
 class Clusterer(ABC):
     """A clustering algorithm. ``k`` is its number of clusters, if it states one."""
 
+    #: The label of the points that are left out of every cluster, if there is one.
+    noise: int | None = None
+
     def __init__(self, algorithm: Any) -> None:
         self.algorithm = algorithm
-        self.k: int | None = getattr(algorithm, "k", None)
+        self.k = _stated(algorithm, "k")
 
     @abstractmethod
     def fit(self, sample: Table, rng: np.random.Generator) -> Labeller:
         """Cluster ``sample`` with a fresh seed. Return a function from points to labels."""
+
+    def labels(self, pool: Pool, rows: Rows, tests: Rows, rng: np.random.Generator) -> np.ndarray:
+        """Cluster these ``rows`` of ``pool``, and return the label of each of the ``tests``."""
+        clustering = self.fit(take(pool, rows), rng)
+        return clustering(take(pool, tests)).copy()  # the next fit may write to the same array
+
+    def notes(self) -> list[str]:
+        """What to know about this algorithm before relying on an estimate."""
+        return []
 
     def read_table(self, data: Table) -> Pool:
         """A pool from a table."""
@@ -40,6 +61,12 @@ class Clusterer(ABC):
     def read_observations(self, observations: Sequence[Any]) -> Pool:
         """A pool from single points, as a Finite lists them."""
         return self.read_table(observations)
+
+
+def _stated(algorithm: Any, name: str) -> int | None:
+    """The number of clusters under this name. Birch's may be another clusterer instead."""
+    k = getattr(algorithm, name, None)
+    return int(k) if isinstance(k, Integral) else None
 
 
 class FunctionClusterer(Clusterer):
@@ -78,12 +105,16 @@ class SeededClusterer(Clusterer):
 class EstimatorClusterer(Clusterer):
     """A scikit-learn clusterer, or a pipeline that ends in one."""
 
+    noise = -1
+
     def __init__(self, algorithm: Estimator) -> None:
         super().__init__(algorithm)
         self.copies = Copies(algorithm, reseed=True)
         self.name = f"algorithm {brief(algorithm)}"
-        last = algorithm[-1] if is_pipeline(algorithm) else algorithm
-        self.k = getattr(last, "n_clusters", None)
+        self.last = algorithm
+        while is_pipeline(self.last):
+            self.last = self.last[-1]
+        self.k = _stated(self.last, "n_clusters")
 
     def read_table(self, data: Table) -> Pool:
         return self.copies.features(data, "source")
@@ -93,20 +124,36 @@ class EstimatorClusterer(Clusterer):
         label = explained(self.name, lambda: _labeller(model, sample), sample)
         return lambda points: explained(self.name, lambda: label(points), points)
 
+    def labels(self, pool: Pool, rows: Rows, tests: Rows, rng: np.random.Generator) -> np.ndarray:
+        model = self.copies.make(int(rng.integers(2**31)))
+        sample = take(pool, rows)
+        points = take(pool, tests)
+        return explained(self.name, lambda: _labeller(model, sample)(points), sample, pool)
+
+    def notes(self) -> list[str]:
+        if hasattr(self.last, "predict"):
+            return []
+        metric = metric_of(self.last)
+        name = metric if isinstance(metric, str) else "the clusterer's own"
+        return [
+            f"{type(self.last).__name__} has no predict, so a point takes the label of the "
+            f"nearest sample point, in {name} distance."
+        ]
+
 
 def _labeller(model: Estimator, sample: Table) -> Labeller:
     """Fit ``model``. Without ``predict``, a point takes the label of the nearest sample point."""
-    from sklearn.neighbors import NearestNeighbors
-
     if hasattr(model, "predict"):
         return model.fit(sample).predict
-    if is_pipeline(model) and len(model) > 1:  # "nearest" is meant after the transformations
+    if is_pipeline(model) and len(model) == 1:
+        return _labeller(model[0], sample)
+    if is_pipeline(model):  # "nearest" is meant after the transformations
         earlier = model[:-1]
         label = _labeller(model[-1], earlier.fit_transform(sample))
         return lambda points: label(earlier.transform(points))
-    labels = model.fit_predict(sample)
-    index = NearestNeighbors(n_neighbors=1).fit(sample)
-    return lambda points: labels[index.kneighbors(points, return_distance=False)[:, 0]]
+    nearest = nearest_row(model, sample)
+    labels = np.asarray(model.fit_predict(sample))
+    return lambda points: labels[nearest(points)]
 
 
 def as_clusterer(algorithm: Any) -> Clusterer:
@@ -127,6 +174,7 @@ def with_k(algorithm: Any, k: int) -> Clusterer:
     """The clusterer that makes k clusters, from a function of k or from an estimator."""
     setting = "n_clusters" if hasattr(algorithm, "n_clusters") else "n_components"
     if hasattr(algorithm, setting) and hasattr(algorithm, "fit_predict"):
+        refuse_precomputed(algorithm)
         model = Copies(algorithm, reseed=True).model
         return as_clusterer(model.set_params(**{setting: k}))
     if not callable(algorithm) or hasattr(algorithm, "k") or hasattr(algorithm, "fit"):
@@ -138,6 +186,7 @@ def with_k(algorithm: Any, k: int) -> Clusterer:
         made = algorithm(k)
     except Exception as error:
         raise TypeError(f"algorithm({k}) raised {error!r}. {HOW_TO_SET_K}") from error
+    refuse_precomputed(made)
     return as_clusterer(made)
 
 

@@ -1,17 +1,21 @@
 """A learner with its loss, as the estimates see it, and the kinds that are plain Python."""
 
-import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from stabkit._checks.arguments import brief, function, is_number, one_of
+from stabkit._checks.arguments import brief, function, loss_bound, one_of
 from stabkit._checks.data import Table, as_values
-from stabkit._checks.returns import call, score
-from stabkit.adapters.tables import Pool, Rows, is_pair, take
-from stabkit.definitions.learners import Hypothesis, Loss, Sample
+from stabkit._checks.promises import check_order_free, check_repeatable
+from stabkit._checks.returns import call, check_that_loss_can_match, score
+from stabkit.adapters.sources import Draw, Source
+from stabkit.adapters.tables import Pool, Rows, check_not_two_observations, is_pair, size, take
+from stabkit.definitions.learners import Hypothesis, Loss
+from stabkit.definitions.probability import Sample
 from stabkit.distributions import Finite
 from stabkit.learners.randomized import Randomized, Seeded
 
@@ -20,27 +24,49 @@ Seed = Any
 
 COMPARISONS = ("shared", "independent")
 
+#: Two fits agree if their losses differ by less than this share of the largest.
+TOLERANCE = 1e-5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Probe:
+    """A few samples from one pool, on which a learner is spot-checked."""
+
+    learner: "ScoredLearner"
+    pool: Pool
+    samples: list[Rows]
+    tests: Rows
+    seed: Seed
+
+    def losses(self, rows: Rows) -> np.ndarray:
+        return self.learner.losses(self.pool, rows, self.tests, self.seed)
+
+    def describe(self, rows: Rows) -> str:
+        return brief(take(self.pool, rows))
+
+    def order_matters(self) -> bool:
+        """Whether sorting some sample changes the losses, or makes the fit fail."""
+        try:
+            check_order_free(self.losses, self.samples, self.describe, TOLERANCE)
+        except ValueError:
+            return True
+        return False
+
 
 class ScoredLearner(ABC):
     """A learner and its loss: fit on some rows of a pool, and score on others."""
 
     #: What the estimates use unless they are told otherwise.
-    default_bound: float = 1.0
+    default_bound: float = 1
     default_test_points = 32
     default_symmetric = False
 
-    #: What to do about a learner that turns out to be random.
-    if_random = "Describe it with sk.Randomized or sk.Seeded"
-
     def __init__(self, loss: Loss, bound: float | None) -> None:
         function("loss", loss, "h", "z")
+        if bound is None:
+            bound = getattr(loss, "bound", self.default_bound)
         self.loss = loss
-        self.bound = self.default_bound if bound is None else bound
-        if self.bound != math.inf and not (is_number(self.bound) and self.bound > 0):
-            raise ValueError(
-                "bound must be the largest possible loss, or math.inf for none, "
-                f"but is {brief(bound)}."
-            )
+        self.bound = float(loss_bound(bound))
 
     @abstractmethod
     def read_table(self, data: Table) -> Pool:
@@ -67,17 +93,33 @@ class ScoredLearner(ABC):
         if comparison is not None:
             one_of("comparison", comparison, COMPARISONS)
 
-    def spot_checks(self) -> int:
-        """On how many samples to look for hidden randomness."""
-        return 16
+    @abstractmethod
+    def samples_to_probe(self, source: Source, pool: Pool, n: int) -> list[Rows]:
+        """Some samples for a spot check."""
 
-    def seed_for_repeat(self, seed: Seed, rng: np.random.Generator) -> Seed:
-        """The seed of a second fit that ought to agree with one seeded by ``seed``."""
-        return seed
+    @abstractmethod
+    def check_seeds(self, probe: Probe, comparison: str | None) -> None:
+        """Refuse a learner that is random in a way that ``comparison`` does not allow for."""
 
-    def must_ignore_order(self) -> bool:
-        """Whether ``symmetric=True`` is a promise about every fit, and not only their average."""
-        return True
+    def check_order(self, probe: Probe) -> bool:
+        """Whether order is seen to matter. A kind of learner for which it must not, refuses."""
+        return probe.order_matters()
+
+    def check_loss(self, probe: Probe) -> None:  # noqa: B027
+        """No trial saw a change. Refuse if that is because the loss cannot read the hypothesis."""
+
+    def notes(self, draws: Iterable[Draw]) -> list[str]:
+        """What to know about this learner on such samples, before relying on an estimate."""
+        return []
+
+    def notes_on_independent_seeds(self, probe: Probe) -> list[str]:
+        """What to know if the two fits are meant to differ in their seeds."""
+        return []
+
+
+def random_sample(pool: Pool, n: int, rng: np.random.Generator) -> Rows:
+    """n rows, which are distinct if the pool has enough."""
+    return rng.choice(size(pool), n, replace=size(pool) <= n)
 
 
 class PythonLearner(ScoredLearner):
@@ -89,6 +131,7 @@ class PythonLearner(ScoredLearner):
 
     def read_table(self, data: Table) -> Pool:
         if is_pair(data):
+            check_not_two_observations(data)
             X, y = data
             return list(zip(as_values(X, "X"), as_values(y, "y")))
         return as_values(data, "source")
@@ -103,6 +146,27 @@ class PythonLearner(ScoredLearner):
 
     def point(self, pool: Pool, row: int) -> Any:
         return pool[row]
+
+    def samples_to_probe(self, source: Source, pool: Pool, n: int) -> list[Rows]:
+        rng = np.random.default_rng(0)
+        samples = [random_sample(pool, n, rng) for _ in range(12)]
+        for tied in source.tied_samples(n, rng):
+            with suppress(ValueError):  # a learner need not cope with so unlikely a sample
+                self.fit(take(pool, tied), self.draw_seed(rng))
+                samples.append(tied)
+        return samples
+
+    def check_seeds(self, probe: Probe, comparison: str | None) -> None:
+        way_out = "Describe a random learner with sk.Randomized or sk.Seeded."
+        check_repeatable(probe.losses, probe.samples, probe.describe, way_out)
+
+    def check_order(self, probe: Probe) -> bool:
+        check_order_free(probe.losses, probe.samples, probe.describe, TOLERANCE)
+        return False
+
+    def check_loss(self, probe: Probe) -> None:
+        hypotheses = [self.fit(take(probe.pool, rows), probe.seed) for rows in probe.samples]
+        check_that_loss_can_match(self.loss, hypotheses, take(probe.pool, probe.tests))
 
 
 class FunctionLearner(PythonLearner):
@@ -154,8 +218,11 @@ class SeededLearner(PythonLearner):
     def check_comparison(self, comparison: str | None) -> None:
         one_of("comparison", comparison, COMPARISONS)
 
-    def must_ignore_order(self) -> bool:
-        return len(self.seeds.outcomes) <= 20  # with more it may be like SGD, and is trusted
+    def check_order(self, probe: Probe) -> bool:
+        """With many seeds it may, like SGD, treat the positions alike only on average."""
+        if len(self.seeds.outcomes) > 20:
+            return probe.order_matters()
+        return super().check_order(probe)
 
 
 class Seeds:

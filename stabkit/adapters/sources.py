@@ -4,18 +4,27 @@ A source hands out a *pool* of observations, and a sample is a list of row numbe
 So the estimates never need to know what an observation is.
 """
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from pickle import PicklingError
 from typing import Any, Protocol
 
+import joblib
 import numpy as np
+import scipy
 
 from stabkit._checks.arguments import brief, function
-from stabkit._checks.data import Table, as_table
+from stabkit._checks.data import Table, as_points
+from stabkit._checks.promises import tied_sample
 from stabkit._checks.returns import call
-from stabkit.adapters.tables import Pool, Rows, is_pair, size
+from stabkit.adapters.tables import Pool, Rows, distinct_rows, is_pair, size, take
 from stabkit.distributions import Finite
+
+#: How many observations a function draws to be inspected.
+INSPECTED = 1000
 
 
 class Reader(Protocol):
@@ -53,16 +62,29 @@ class Source(ABC):
         """For a learner: ``count`` rows, and up to ``tests`` others. No row comes twice."""
         pool = self.pool(count + tests, rng)
         available = size(pool)
-        if available <= count:
+        needed = count + min(tests, 1)
+        if available < needed:
             raise ValueError(
-                f"n is too large: a trial needs {count + 1} rows, but source has {available}. "
+                f"n is too large: a trial needs {needed} rows, but source has {available}. "
                 "Take a smaller n."
             )
         rows = rng.choice(available, min(count + tests, available), replace=False)
         return Draw(pool=pool, rows=rows[:count], tests=rows[count:])
 
+    def draw_typical(self, count: int, tests: int, rng: np.random.Generator) -> Draw:
+        """As :meth:`draw`, but rows are repeated if there are too few, as a search repeats them."""
+        return self.draw(count, tests, rng)
+
+    def tied_samples(self, n: int, rng: np.random.Generator) -> list[Rows]:
+        """For a spot check: a few samples that are half one outcome and half another, if any is."""
+        return []
+
     def check_two_samples(self, n: int, k: int | None, replace: bool) -> None:  # noqa: B027
         """Refuse if two samples of size n, each with room for k clusters, cannot be drawn."""
+
+    def notes(self) -> list[str]:
+        """What to know about this source before relying on an estimate."""
+        return []
 
     def distance_parameters(self) -> tuple[str, ...]:
         """What a distance between clusterings is called with."""
@@ -92,6 +114,9 @@ class FiniteSource(Source):
     def draw_two_samples(self, n: int, tests: int, replace: bool, rng: np.random.Generator) -> Draw:
         return self._tested_everywhere(2 * n, rng)
 
+    def tied_samples(self, n: int, rng: np.random.Generator) -> list[Rows]:
+        return [tied_sample(len(self.masses), n, rng) for _ in range(4)]
+
     def distance_parameters(self) -> tuple[str, ...]:
         return ("a", "b", "weights")
 
@@ -115,6 +140,12 @@ class DataSet(Source):
     def pool(self, count: int, rng: np.random.Generator) -> Pool:
         return self.data
 
+    def draw_typical(self, count: int, tests: int, rng: np.random.Generator) -> Draw:
+        available = size(self.data)
+        if count < available:
+            return self.draw(count, tests, rng)
+        return Draw(pool=self.data, rows=rng.choice(available, count), tests=np.arange(available))
+
     def draw_two_samples(self, n: int, tests: int, replace: bool, rng: np.random.Generator) -> Draw:
         available = size(self.data)
         rows = rng.choice(available, 2 * n, replace=replace)
@@ -129,12 +160,10 @@ class DataSet(Source):
             )
         if not k:
             return
-        distinct = len({tuple(row) for row in as_table(self.data, "source")})
+        distinct = distinct_rows(self.data, enough=k)
         if k > min(n, distinct):
-            raise ValueError(
-                f"k={k} is too many clusters for n={n} and a source of {distinct} distinct rows. "
-                "Take a smaller k."
-            )
+            room = f"n={n}" if k > n else f"a source of {distinct} distinct rows"
+            raise ValueError(f"k={k} is too many clusters for {room}. Take a smaller k.")
 
 
 class Sampler(Source):
@@ -147,10 +176,15 @@ class Sampler(Source):
 
     def pool(self, count: int, rng: np.random.Generator) -> Pool:
         drawn = call("source", self.function, count, rng)
-        if isinstance(drawn, list | tuple) and not is_pair(drawn):
-            pool = self.reader.read_observations(drawn)
-        else:
+        if not isinstance(drawn, list | tuple):
             pool = self.reader.read_table(drawn)
+        elif not is_pair(drawn):
+            pool = self.reader.read_observations(drawn)
+        elif count == 2:
+            pool = self.reader.read_table(drawn)  # which may find it ambiguous
+        else:
+            X, y = (list(part) if isinstance(part, tuple) else part for part in drawn)
+            pool = self.reader.read_table((X, y))
         if size(pool) != count:
             raise ValueError(
                 f"source({count}, rng) must return {count} observations, but gave {brief(drawn)}."
@@ -161,17 +195,51 @@ class Sampler(Source):
         rows = np.arange(2 * n + tests)
         return Draw(pool=self.pool(len(rows), rng), rows=rows[: 2 * n], tests=rows[2 * n :])
 
+    def check_two_samples(self, n: int, k: int | None, replace: bool) -> None:
+        """The samples are the first rows drawn, so those must be like the others."""
+        if is_sorted_into_groups(self.pool(INSPECTED, np.random.default_rng(0))):
+            raise ValueError(
+                "source returns its observations in some order, one group after another for "
+                "example, but they must be independent. Return rng.permutation(points)."
+            )
+
+    def notes(self) -> list[str]:
+        first, second = (self.pool(INSPECTED, np.random.default_rng(seed)) for seed in (0, 1))
+        rotated = take(first, np.roll(np.arange(INSPECTED), 1))
+        with suppress(PicklingError, TypeError):
+            in_order = take(first, np.arange(INSPECTED))
+            is_constant = joblib.hash(in_order) == joblib.hash(rotated)
+            if joblib.hash(first) == joblib.hash(second) and not is_constant:
+                return [
+                    "source returns the same observations whatever rng it is given, so the result "
+                    "describes those alone. Make it draw with its argument rng."
+                ]
+        return []
+
     def hamming_correction(self, tests: int) -> float:
         """Of the pairs of m drawn points, one in m is a point with itself and cannot disagree."""
         return tests / (tests - 1)
+
+
+def is_sorted_into_groups(table: Table) -> bool:
+    """Whether the mean of some column differs between tenths of the rows, beyond all chance."""
+    try:
+        points = as_points(table, "source")
+    except ValueError:
+        return False
+    with warnings.catch_warnings(action="ignore"):  # a column may be constant
+        test = scipy.stats.f_oneway(*np.array_split(points, 10))
+    return bool(np.any((test.pvalue < 1e-12) & (np.ptp(points, axis=0) > 0)))
 
 
 def as_source(source: Any, reader: Reader) -> Source:
     """The kind of :class:`Source` that suits what the user gave."""
     if isinstance(source, Finite):
         return FiniteSource(source, reader)
-    if hasattr(source, "rvs"):  # a frozen SciPy distribution
+    if callable(getattr(source, "rvs", None)):  # such as scipy.stats.norm()
         return Sampler(lambda size, rng: source.rvs(size=size, random_state=rng), reader)
+    if callable(getattr(source, "icdf", None)):  # such as scipy.stats.Normal()
+        return Sampler(lambda size, rng: source.sample(size, rng=rng), reader)
     if callable(source):
         return Sampler(source, reader)
     return DataSet(source, reader)

@@ -1,10 +1,13 @@
-"""Picking rows by number, from any table or list of observations."""
+"""Picking rows by number. A table keeps its type, its dtypes, its gaps and its index."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from stabkit._checks.data import as_table
+from stabkit._checks.arguments import brief, is_number
+from stabkit._checks.data import Table, as_table, not_a_table
 
 #: Observations that can be picked by number: a list, a table, or a pair (X, y).
 Pool = Any
@@ -13,11 +16,43 @@ Pool = Any
 Rows = np.ndarray
 
 
+def as_given(data: Table, name: str) -> Table:
+    """``data``, changed only as far as it must be for its rows to be picked.
+
+    A list becomes an array, and a sparse matrix is stored by rows. A single run of numbers becomes
+    a column, but one of documents stays as it is, since that is what a vectorizer takes.
+    """
+    if sparse.issparse(data):
+        return data.tocsr()
+    if isinstance(data, Sequence) and not isinstance(data, str):
+        data = _from_list(data, name)
+    if not getattr(data, "shape", ()) or size(data) == 0:
+        raise not_a_table(data, name)
+    if len(data.shape) == 1 and any(is_number(value) for value in data):
+        return data.to_frame() if hasattr(data, "to_frame") else np.reshape(data, (-1, 1))
+    return data
+
+
+def _from_list(rows: Sequence[Any], name: str) -> np.ndarray:
+    try:
+        table = np.array(rows, dtype=object)
+    except ValueError:
+        raise not_a_table(rows, name) from None
+    if table.ndim == 1 and any(hasattr(row, "shape") and row.shape for row in table):
+        raise not_a_table(rows, name)  # it may be (X, y)
+    all_numbers = all(isinstance(value, float) or is_number(value) for value in table.flat)
+    return table.astype(float) if all_numbers else table
+
+
 def size(pool: Pool) -> int:
     """The number of observations in ``pool``."""
     if isinstance(pool, tuple):
         return size(pool[0])
-    return len(pool)
+    return _length(pool)
+
+
+def _length(table: Table) -> int:
+    return table.shape[0] if hasattr(table, "shape") else len(table)
 
 
 def take(pool: Pool, rows: Rows) -> Any:
@@ -26,7 +61,11 @@ def take(pool: Pool, rows: Rows) -> Any:
         return tuple([pool[row] for row in rows.tolist()])
     if isinstance(pool, tuple):
         return tuple(take(part, rows) for part in pool)
-    return pool.take(rows, axis=0)
+    if isinstance(pool, np.ndarray) or hasattr(pool, "iloc"):
+        return pool.take(rows, axis=0)
+    if hasattr(pool, "take"):  # Arrow
+        return pool.take(rows)
+    return pool[rows]  # a sparse matrix, or polars
 
 
 def replaced(rows: Rows, index: int, new: int) -> Rows:
@@ -36,15 +75,47 @@ def replaced(rows: Rows, index: int, new: int) -> Rows:
     return copy
 
 
+def distinct_rows(table: Table, enough: int) -> int:
+    """The number of distinct rows, counted no further than ``enough``."""
+    if sparse.issparse(table) or len(table.shape) > 2:
+        return min(size(table), enough)  # not worth making dense or flat
+    seen = set()
+    for row in as_table(table, "source"):
+        seen.add(repr(row.tolist()))
+        if len(seen) == enough:
+            break
+    return len(seen)
+
+
 def is_pair(data: Any) -> bool:
-    """Whether ``data`` is ``(X, y)``. If so, check that there is one label for each row."""
-    if not isinstance(data, tuple | list) or len(data) != 2 or any(map(np.isscalar, data)):
+    """Whether ``data`` can be ``(X, y)``. If so, check that there is one label for each row."""
+    if not isinstance(data, tuple | list) or len(data) != 2:
         return False
-    rows = len(as_table(data[0], "X"))
-    labels = len(as_table(data[1], "y"))
+    if not all(_has_rows(part) for part in data):
+        return False
+    rows, labels = map(_length, data)
     if rows != labels:
         raise ValueError(
             f"source is (X, y) with {rows} rows in X and {labels} in y. "
             "Give one label for each row."
         )
     return True
+
+
+def _has_rows(thing: Any) -> bool:
+    return isinstance(thing, tuple | list | range) or bool(getattr(thing, "shape", ()))
+
+
+def check_not_two_observations(pair: Sequence[Any]) -> None:
+    """Refuse an (X, y) that is written just as two observations would be."""
+    X, y = pair
+    both_tuples = isinstance(X, tuple) and isinstance(y, tuple)
+    if (both_tuples or isinstance(pair, list)) and _layout(X) == _layout(y):
+        raise ValueError(
+            f"source {brief(pair)} could be (X, y), or two observations. Write "
+            "(np.array(X), np.array(y)) for the first, or sk.uniform([...]) for the second."
+        )
+
+
+def _layout(thing: Any) -> tuple[int, ...]:
+    return thing.shape if hasattr(thing, "shape") else np.array(thing, dtype=object).shape

@@ -1,22 +1,20 @@
 """The stability of a clustering algorithm, estimated by sampling."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from stabkit._checks.arguments import Rng, brief, function, whole_number
-from stabkit._checks.returns import call, is_loss
+from stabkit._checks.arguments import Rng, flag, function, whole_number
+from stabkit._checks.labels import Distance, as_codes, measure
 from stabkit.adapters.clusterers import Clusterer, as_clusterer
 from stabkit.adapters.sources import Draw, as_source
-from stabkit.adapters.tables import take
 from stabkit.clusterings.distances import hamming_distance, matching_distance
-from stabkit.estimates.experiment import sample_size
+from stabkit.distributions import MAX_DRAWS
 from stabkit.estimates.intervals import mean_interval
 from stabkit.estimates.results import ClusteringEstimate
 from stabkit.estimates.trials import Trials
 
-Distance = Callable[..., float]
+READY_MADE = (hamming_distance, matching_distance)
 
 
 def estimate_clustering_stability(
@@ -41,13 +39,14 @@ def estimate_clustering_stability(
         A function ``algorithm(sample)``, with a keyword ``rng`` if it is random, a
         :class:`Randomized`, a :class:`Seeded`, or a scikit-learn clusterer or pipeline. Every fit
         gets a fresh seed, even if you set a ``random_state``. An estimator is cloned, never
-        changed. If it has no ``predict``, a point takes the label of the nearest sample point (in
-        Euclidean distance, after a pipeline's transformations). Points labelled as noise count as
-        one cluster.
+        changed. If it has no ``predict``, a point takes the label of the nearest sample point, in
+        the clusterer's own metric and after a pipeline's transformations. Points labelled as noise
+        count as one cluster.
     source
-        A :class:`Finite`, a function ``draw(size, rng)``, a frozen SciPy distribution, or a data
-        set (an array or a DataFrame). The clusterings are compared on the whole support of a
-        Finite, and on all rows of a data set.
+        A :class:`Finite`, a function ``draw(size, rng)``, a SciPy distribution, or a table of
+        points. An estimator gets rows of the table as they are, and precomputed distances are
+        refused. The clusterings are compared on the whole support of a Finite, and on all rows of
+        a table.
     n
         The size of each sample. The two samples from a data set are disjoint, so 2n rows are
         needed.
@@ -87,47 +86,82 @@ def estimate_clustering_stability(
     True
     """
     clusterer = as_clusterer(algorithm)
-    n = sample_size(n)
-    tests = whole_number("test_points", test_points, minimum=2)
+    n = whole_number("n", n, maximum=MAX_DRAWS)
+    tests = whole_number("test_points", test_points, minimum=2, maximum=MAX_DRAWS)
+    replace = flag("replace", replace)
+    pairs = Trials(trials, rng, n_jobs)
     P = as_source(source, clusterer)
     function("distance", distance, *P.distance_parameters())
     P.check_two_samples(n, clusterer.k, replace)
+
+    def trial(rng: np.random.Generator) -> list[float]:
+        return compare_halves(clusterer, distance, P.draw_two_samples(n, tests, replace, rng), rng)
+
+    records = pairs.run(trial)
+
     correction = P.hamming_correction(tests) if distance is hamming_distance else 1
-
-    def trial(rng: np.random.Generator) -> float:
-        draw = P.draw_two_samples(n, tests, replace, rng)
-        return correction * distance_between_halves(clusterer, distance, draw, rng)
-
-    distances = Trials(trials, rng, n_jobs).run(trial)
-
+    distances = correction * records[:, 0]
     farthest = max(correction * largest_distance(distance, clusterer.k), distances.max())
+    shapes = records[:, 1:].reshape(-1, 3)  # a row for each fit
     return ClusteringEstimate(
         n=n,
         value=float(distances.mean()),
         interval=mean_interval(distances, low=0, high=farthest),
         replicates=distances,
+        notes=(*P.notes(), *notes_on_fits(shapes, n, clusterer.k), *clusterer.notes()),
     )
 
 
-def distance_between_halves(
+def compare_halves(
     clusterer: Clusterer, distance: Distance, draw: Draw, rng: np.random.Generator
-) -> float:
-    """Cluster each half of the drawn rows, and compare the two clusterings on the test points."""
-    labels = []
-    for sample in np.split(draw.rows, 2):
-        clustering = clusterer.fit(take(draw.pool, sample), rng)
-        labels.append(clustering(take(draw.pool, draw.tests)))
+) -> list[float]:
+    """Cluster each half of the drawn rows. Return the distance, then each clustering's shape."""
+    first_half, second_half = np.split(draw.rows, 2)
+    a = clusterer.labels(draw.pool, first_half, draw.tests, rng)
+    b = clusterer.labels(draw.pool, second_half, draw.tests, rng)
     weights = [] if draw.weights is None else [draw.weights]
-    value = call("distance", distance, *labels, *weights)
-    if not is_loss(value, 1):
+    apart = measure(distance, a, b, *weights)
+    if distance not in READY_MADE and measure(distance, a, a, *weights) > 1e-9:
         raise ValueError(
-            f"distance must return a number from 0 to 1, but gave {brief(value)}. Rescale it."
+            "distance is not 0 between a clustering and itself. If it is a similarity, "
+            "such as the Rand index, return 1 minus it."
         )
-    return value
+    return [apart, *shape(a, clusterer, draw), *shape(b, clusterer, draw)]
+
+
+def shape(labels: np.ndarray, clusterer: Clusterer, draw: Draw) -> tuple[int, float, float]:
+    """The number of clusters, the share of the points in the largest, and the share of noise."""
+    weights = np.full(len(labels), 1 / len(labels)) if draw.weights is None else draw.weights
+    noise = 0.0
+    if clusterer.noise is not None:
+        is_noise = np.ravel(labels == clusterer.noise)
+        noise = weights[is_noise].sum()
+        weights = np.where(is_noise, 0, weights)
+    shares = np.bincount(as_codes(labels, "algorithm's labels"), weights)
+    return int(np.count_nonzero(shares)), shares.max(), noise
+
+
+def notes_on_fits(shapes: np.ndarray, n: int, k: int | None) -> list[str]:
+    """Say what the fits found, if it is so little that they could hardly disagree."""
+    counts, largest, noise = shapes.T
+    fewest = int(counts.min())
+    most = int(counts.max())
+    number = str(most) if fewest == most else f"{fewest} to {most}"
+    found = f"The fits found {number} {'cluster' if number == '1' else 'clusters'}"
+    easy = "Such clusterings agree easily, whatever the data are."
+    if noise.mean() > 0.5:
+        return [f"{found}, and left {100 * noise.mean():.0f} % of the points as noise. {easy}"]
+    if largest.mean() > 0.9 or np.mean(counts < 2) > 0.1:
+        return [f"{found}, with {100 * largest.mean():.0f} % of the points in the largest. {easy}"]
+    if counts.mean() > max(n / 2, 5):
+        return [f"{found} in {n} points, so nearly all pairs are apart. {easy}"]
+    if k and most < k:
+        return [f"{found}, and never the {k} that were asked for."]
+    return []
 
 
 def largest_distance(distance: Distance, k: int | None) -> float:
     """How far apart two clusterings into k parts can be."""
-    if k and distance in (hamming_distance, matching_distance):
+    if k and distance in READY_MADE:
         return 1 - 1 / max(k, 2)
     return 1

@@ -1,23 +1,31 @@
-"""What the estimates for learners start from: a learner with its loss, a source and sizes."""
+"""What the estimates for learners share: checked arguments, a spot check and the notes."""
 
+import math
 import warnings
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
 
-from stabkit._checks.arguments import brief, whole_number
-from stabkit.adapters.learners import PythonLearner, ScoredLearner
+from stabkit._checks.arguments import whole_number
+from stabkit.adapters.learners import Probe, ScoredLearner
 from stabkit.adapters.sources import as_source
-from stabkit.adapters.tables import size, take
+from stabkit.adapters.tables import size
+from stabkit.distributions import MAX_DRAWS
+
+NO_CHANGE = (
+    "No trial saw any difference in loss. That does not show that there is none: "
+    "it may be rare, or the loss may not depend on what was learned."
+)
+NO_BOUND = (
+    "The loss has no bound, so the interval is rough: a rare trial could outweigh all that were "
+    "seen. If you can, clip the loss and pass bound=."
+)
 
 
-def sample_size(n: int) -> int:
-    """Return ``n`` as an int, provided that a sample of that size fits in memory."""
-    if whole_number("n", n) > 10**7:
-        raise ValueError(
-            f"n is {n}, and samples that large would fill the memory. Take n up to ten million."
-        )
-    return int(n)
+def quietly() -> AbstractContextManager[Any]:
+    """Hide the warnings of a fit that is not a trial. The trials pass theirs on."""
+    return warnings.catch_warnings(action="ignore")
 
 
 class Experiment:
@@ -27,40 +35,38 @@ class Experiment:
         if tests is None:
             tests = learner.default_test_points
         self.learner = learner
-        self.n = sample_size(n)
-        self.tests = whole_number("test_points", tests)
+        self.n = whole_number("n", n, maximum=MAX_DRAWS)
+        self.tests = whole_number("test_points", tests, maximum=MAX_DRAWS)
         self.source = as_source(source, learner)
 
-    def spot_check(self, symmetric: bool) -> None:
-        """Refuse a learner that is seen to be random in secret, or not to be ``symmetric``."""
+    def probe(self) -> Probe:
+        """Samples for a spot check. They are the same in every call, and use up none of ``rng``."""
+        rng = np.random.default_rng(2)
+        pool = self.source.pool(self.n + 1 + self.tests, rng)
+        return Probe(
+            learner=self.learner,
+            pool=pool,
+            samples=self.learner.samples_to_probe(self.source, pool, self.n),
+            tests=rng.permutation(size(pool))[: self.tests],
+            seed=self.learner.draw_seed(rng),
+        )
+
+    def check_seeds(self, comparison: str | None) -> None:
+        """Refuse a learner that is seen to be random in a way that ``comparison`` leaves out."""
+        with quietly():
+            self.learner.check_seeds(self.probe(), comparison)
+
+    def notes(self, trials: int, saw_change: bool) -> list[str]:
+        """What limits any estimate from this experiment. A loss that cannot change is refused."""
         rng = np.random.default_rng(0)
-        with warnings.catch_warnings(action="ignore"):  # the trials will pass them on
-            for _ in range(self.learner.spot_checks()):
-                self._check_one_sample(symmetric and self.learner.must_ignore_order(), rng)
+        draws = (self.source.draw_typical(self.n, self.tests, rng) for _ in range(min(trials, 50)))
+        with quietly():
+            notes = [*self.source.notes(), *self.learner.notes(draws)]
+            if not saw_change:
+                self.learner.check_loss(self.probe())
+                notes.append(NO_CHANGE)
+        return notes
 
-    def spot_check_function(self) -> None:
-        """Refuse a function that is seen to be random in secret."""
-        if isinstance(self.learner, PythonLearner):
-            self.spot_check(symmetric=False)
-
-    def _check_one_sample(self, symmetric: bool, rng: np.random.Generator) -> None:
-        learner = self.learner
-        pool = self.source.pool(self.n + self.tests, rng)
-        seed = learner.draw_seed(rng)
-        rows = rng.choice(size(pool), self.n, replace=size(pool) <= self.n)
-        tests = rng.permutation(size(pool))[: self.tests]
-        losses = learner.losses(pool, rows, tests, seed)
-        shown = brief(take(pool, rows))
-
-        again = learner.losses(pool, rows, tests, learner.seed_for_repeat(seed, rng))
-        if not np.allclose(losses, again):
-            raise ValueError(
-                f"learner is random: two fits on the sample {shown} differ. {learner.if_random}."
-            )
-        if symmetric:
-            shuffled = learner.losses(pool, rng.permutation(rows), tests, seed)
-            if np.abs(losses - shuffled).max() > 1e-6:
-                raise ValueError(
-                    f"symmetric=True, but the order of {shown} changes the loss. "
-                    "Leave symmetric out."
-                )
+    def notes_on_interval(self) -> list[str]:
+        """What limits the interval."""
+        return [NO_BOUND] if self.learner.bound == math.inf else []

@@ -45,9 +45,11 @@ def _upper_end(values: np.ndarray, high: float, tail: float) -> float:
     if high == math.inf or values.min() >= high:
         return high
     x = np.append(values, high)
+    unit = np.abs(x).max()  # squares of very small or large values would leave the floats' range
+    x = x / unit
     m = len(x)
     deviation = x.std() / math.sqrt(m + 1)
     third_moment = np.mean(((x - x.mean()) / deviation) ** 3)
     skewness = 2 * third_moment / ((m + 1) * (m + 2))
     quantile = scipy.stats.pearson3.ppf(1 - tail, skewness, loc=x.mean(), scale=deviation)
-    return min(high, quantile)
+    return min(high, unit * quantile)

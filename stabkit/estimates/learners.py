@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from stabkit._checks.arguments import Rng
+from stabkit._checks.arguments import Rng, flag, one_of
 from stabkit.adapters import as_learner
-from stabkit.adapters.tables import replaced
 from stabkit.definitions.learners import Loss
-from stabkit.estimates.experiment import Experiment
-from stabkit.estimates.intervals import mean_interval
+from stabkit.estimates.changes import VARIANTS, Replace, root_mean_square
+from stabkit.estimates.experiment import Experiment, quietly
+from stabkit.estimates.intervals import Interval, mean_interval
 from stabkit.estimates.results import GapEstimate, HypothesisEstimate
 from stabkit.estimates.trials import Trials
+
+#: The largest trials × n, if every index is replaced in turn.
+MAX_REPLICATES = 10_000_000
 
 
 def estimate_hypothesis_stability(
@@ -25,6 +28,8 @@ def estimate_hypothesis_stability(
     trials: int = 200,
     comparison: str | None = None,
     symmetric: bool | None = None,
+    variant: str = "replace",
+    response_method: str = "predict",
     bound: float | None = None,
     test_points: int | None = None,
     rng: Rng = None,
@@ -43,34 +48,43 @@ def estimate_hypothesis_stability(
     learner
         A function ``learner(sample)``, a :class:`Randomized`, a :class:`Seeded`, or a scikit-learn
         classifier, regressor or pipeline. An estimator is cloned, never changed. A classifier whose
-        sample holds only one class predicts that class. A pipeline gets a DataFrame as it is, with
-        its names, text and gaps.
+        sample holds only one class predicts that class.
     loss
         ``loss(h, z)``. For an estimator, ``loss(predictions, y)`` with one loss per row, such as
-        :func:`zero_one`.
+        :func:`zero_one`, :func:`brier` or :func:`squared`.
     source
-        A :class:`Finite`, a function ``draw(size, rng)``, a frozen SciPy distribution, or a data
-        set: an array, a DataFrame or ``(X, y)``. A function learner sees a row as a tuple, and a
-        row of ``(X, y)`` as a pair (x, y). An estimator needs ``(X, y)``, or pairs (x, y). The rows
-        of a data set are drawn without replacement, so a test point is never a training point, and
-        n + 2 rows are needed.
+        A :class:`Finite`, a function ``draw(size, rng)``, a SciPy distribution, or a data set: a
+        table or ``(X, y)``. A function learner sees a row as a tuple, and a row of ``(X, y)`` as a
+        pair (x, y). An estimator needs ``(X, y)``, or pairs (x, y). It gets rows of X as they are,
+        be they pandas, polars or sparse, with their names, text, categories and gaps. Precomputed
+        distances are refused. The rows of a data set are drawn without replacement, so a test point
+        is never a training point, and n + 2 rows are needed.
     n
         The sample size.
     trials
         The number of independent trials. Each takes n + 1 fits, or two if ``symmetric``.
     comparison
         ``"shared"`` for one seed in both runs, ``"independent"`` for two. Either sets every
-        ``random_state`` of an estimator afresh in each trial, nested ones too. It is required for a
-        randomized learner, which includes an estimator whose seed is seen to matter. Without it, a
-        ``random_state`` that you set is kept.
+        ``random_state`` or ``seed`` of an estimator afresh in each trial, nested ones too. It is
+        required for a randomized learner, which includes an estimator whose seed is seen to matter.
+        Without it, a seed that you set is kept.
     symmetric
-        True promises that the learner ignores the order of its sample, so that one index, drawn at
-        random, stands for all. That is the default for estimators, whose rows come in random order.
-        A spot check refuses a function that breaks the promise. A Seeded with over 20 seeds is
-        trusted: like SGD, it may keep it only on average.
+        True draws one index at random in each trial, and so estimates the mean over the indices.
+        That is also the largest, if the learner ignores the order of its sample. A spot check
+        refuses a function that does not. An estimator, or a Seeded with over 20 seeds, gets a note
+        instead: like SGD, it may ignore order on average. True is the default for estimators.
+    variant
+        ``"pointwise"`` compares the losses at the replaced observation Zᵢ, which gives η_pt.
+        ``"remove"`` removes Zᵢ and puts nothing in its place, which gives η_rm. Either is returned
+        in ``eta1``. See :ref:`ch-generalization`.
+    response_method
+        What a loss of your own is given by a classifier: ``"predict"``, ``"predict_proba"`` or
+        ``"decision_function"``. Probabilities come as an array with a column for each class of the
+        source, in sorted order. A class that the sample lacks has probability 0. :func:`brier` and
+        :func:`log_loss` ask for probabilities by themselves.
     bound
         The largest possible loss, or ``math.inf`` if there is none. It is 1 unless given, and
-        ``math.inf`` for a scikit-learn regressor.
+        ``math.inf`` for a scikit-learn regressor or for :func:`log_loss`.
     test_points
         The most test points in a trial: 32 unless given, and 1000 for an estimator. A Finite with
         no more outcomes than this is averaged over exactly.
@@ -116,52 +130,62 @@ def estimate_hypothesis_stability(
     >>> e.eta1 < 0.02
     True
     """
-    scored = as_learner(learner, loss, bound, reseed=comparison is not None)
-    run = Experiment(scored, source, n, test_points)
+    scored = as_learner(learner, loss, bound, response_method, reseed=comparison is not None)
     scored.check_comparison(comparison)
-    if symmetric is None:
-        symmetric = scored.default_symmetric
-    run.spot_check(symmetric)
+    run = Experiment(scored, source, n, test_points)
+    symmetric = scored.default_symmetric if symmetric is None else flag("symmetric", symmetric)
+    kind = VARIANTS[one_of("variant", variant, list(VARIANTS))]
+    trial = kind(run=run, comparison=comparison, symmetric=symmetric)
 
-    records = Trials(trials, rng, n_jobs).run(partial(change_trial, run, comparison, symmetric))
-    means, squares, largest = records.swapaxes(0, 1)
+    means, roots, largest, notes = run_changes(trial, Trials(trials, rng, n_jobs))
 
     eta1_by_index = tuple(np.broadcast_to(means.mean(axis=0), run.n).tolist())
-    square_low, square_high = mean_interval(squares, low=0, high=float(scored.bound) ** 2)
+    bounds_beta = comparison != "independent" and variant != "remove"
     return HypothesisEstimate(
         n=run.n,
         eta1=max(eta1_by_index),
-        eta2=math.sqrt(squares.mean(axis=0).max()),
+        eta2=max(root_mean_square(column) for column in roots.T),
         eta1_interval=mean_interval(means, low=0, high=scored.bound),
-        eta2_interval=(math.sqrt(square_low), math.sqrt(square_high)),
+        eta2_interval=root_interval(roots, scored.bound),
         eta1_by_index=eta1_by_index,
-        beta_lower_bound=None if comparison == "independent" else float(largest.max()),
+        beta_lower_bound=float(largest.max()) if bounds_beta else None,
         replicates=means.copy(),
+        notes=tuple(notes),
         comparison=comparison,
+        variant=variant,
         bound=scored.bound,
     )
 
 
-def change_trial(
-    run: Experiment, comparison: str | None, symmetric: bool, rng: np.random.Generator
-) -> np.ndarray:
-    """Draw S and Z′. Over the test points, find the mean |D|, mean D² and largest |D|, by index."""
-    learner = run.learner
-    draw = run.source.draw(run.n + 1, run.tests, rng)
-    sample = draw.rows[:-1]
-    replacement = draw.rows[-1]
-    seed = learner.draw_seed(rng)
-    other_seed = learner.draw_seed(rng) if comparison == "independent" else seed
-    indices = [int(rng.integers(run.n))] if symmetric else range(run.n)
+def run_changes(
+    trial: Replace, trials: Trials
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[str]]:
+    """Run the trials between two spot checks. Return their three records, and the notes."""
+    run = trial.run
+    if not trial.symmetric and trials.count * run.n > MAX_REPLICATES:
+        raise ValueError(
+            f"trials={trials.count} at n={run.n} takes {trials.count * run.n:,} fits, and the "
+            f"limit is {MAX_REPLICATES:,}. Lower either, or pass symmetric=True if it holds."
+        )
+    with quietly():
+        probe = run.probe()
+    notes = trial.spot_check([probe])
 
-    before = learner.losses(draw.pool, sample, draw.tests, seed)
-    by_index = []
-    for i in indices:
-        after = learner.losses(draw.pool, replaced(sample, i, replacement), draw.tests, other_seed)
-        D = np.abs(before - after)
-        mean, square = np.average([D, D**2], axis=1, weights=draw.weights)
-        by_index.append([mean, square, D.max()])
-    return np.transpose(by_index)
+    means, roots, largest = trials.run(trial, stacklevel=4).swapaxes(0, 1)
+
+    notes = notes or trial.spot_check(trial.probes(trials, largest))
+    if trial.comparison == "independent":
+        with quietly():
+            notes += run.learner.notes_on_independent_seeds(probe)
+    notes += run.notes(trials.count, saw_change=largest.any()) + run.notes_on_interval()
+    return means, roots, largest, notes
+
+
+def root_interval(roots: np.ndarray, bound: float) -> Interval:
+    """The interval for √E[D²], from each trial's root mean square."""
+    unit = bound if bound < math.inf else roots.max() or 1
+    low, high = mean_interval((roots / unit) ** 2, low=0, high=bound / unit)
+    return float(unit * math.sqrt(low)), float(unit * math.sqrt(high))
 
 
 def estimate_generalization_gap(
@@ -171,6 +195,7 @@ def estimate_generalization_gap(
     n: int,
     *,
     trials: int = 200,
+    response_method: str = "predict",
     bound: float | None = None,
     test_points: int | None = None,
     rng: Rng = None,
@@ -185,7 +210,7 @@ def estimate_generalization_gap(
 
     Parameters
     ----------
-    learner, loss, source, n, trials, bound, test_points, rng, n_jobs
+    learner, loss, source, n, trials, response_method, bound, test_points, rng, n_jobs
         As in :func:`estimate_hypothesis_stability`, whose notes on the interval hold here too.
 
     Returns
@@ -201,14 +226,16 @@ def estimate_generalization_gap(
     >>> g.interval[0] < 0.064 < g.interval[1]
     True
     """
-    scored = as_learner(learner, loss, bound, reseed=False)
+    scored = as_learner(learner, loss, bound, response_method)
     run = Experiment(scored, source, n, test_points)
-    run.spot_check_function()
+    fits = Trials(trials, rng, n_jobs)
+    run.check_seeds("independent")
 
-    risks = Trials(trials, rng, n_jobs).run(partial(gap_trial, run))
+    risks = fits.run(partial(gap_trial, run))
     true_risks, training_risks = risks.T
 
     gaps = true_risks - training_risks
+    saw_change = np.ptp(risks) > 1e-12 * risks.max()  # more than the rounding of a mean
     true_risk, training_risk = risks.mean(axis=0).tolist()
     return GapEstimate(
         n=run.n,
@@ -217,6 +244,7 @@ def estimate_generalization_gap(
         true_risk=true_risk,
         training_risk=training_risk,
         replicates=gaps,
+        notes=(*run.notes(fits.count, saw_change), *run.notes_on_interval()),
         bound=scored.bound,
     )
 

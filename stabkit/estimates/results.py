@@ -1,13 +1,14 @@
 """What the estimates return."""
 
 import math
+from abc import abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
 
 from stabkit._display import Shown
 from stabkit.estimates.intervals import Interval
-from stabkit.learners.stability import Witness
+from stabkit.learners.results import VARIANT_NAMES, VARIANT_SYMBOLS, Witness
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -16,6 +17,15 @@ class Estimate(Shown):
 
     n: int
     replicates: np.ndarray
+    notes: tuple[str, ...]
+
+    @abstractmethod
+    def figures(self) -> dict[str, str]:
+        """The rows that come before the notes."""
+
+    def rows(self) -> dict[str, str]:
+        notes = {f"note {number}": note for number, note in enumerate(self.notes, start=1)}
+        return self.figures() | notes
 
     def _title_for(self, quantity: str) -> str:
         return f"Estimate of {quantity} at n = {self.n}, from {len(self.replicates)} trials"
@@ -23,7 +33,7 @@ class Estimate(Shown):
 
 def with_interval(value: float, interval: Interval, bound: float = 1) -> str:
     """A value and its interval, as text."""
-    kind = "95 % interval" if bound < math.inf else "rough 95 % interval (the loss has no bound)"
+    kind = "95 % interval" if bound < math.inf else "rough 95 % interval"
     low, high = interval
     return f"{value:.3g}, {kind} {low:.3g} to {high:.3g}"
 
@@ -35,19 +45,24 @@ class HypothesisEstimate(Estimate):
     Attributes
     ----------
     eta1, eta2 : float
-        The estimates of η₁ and η₂, each the largest over the replaced index.
+        The estimates of η₁ and η₂, each the largest over the replaced index. For the other
+        variants, ``eta1`` is η_pt or η_rm, and ``eta2`` is the root mean square of the same change.
     eta1_interval, eta2_interval : tuple of float
         Their 95 % intervals, (low, high).
     eta1_by_index : tuple of float
-        The estimate at each of the n indices. If one index stood for all, they are equal.
+        The estimate at each of the n indices. With ``symmetric``, each is their mean.
     beta_lower_bound : float or None
         The largest change seen, which is only a lower bound on β (the pathwise β, for a randomized
-        learner). None if the seeds were independent.
+        learner). None if the seeds were independent, or for the remove-one variant.
     replicates : ndarray
         The mean absolute change over the test points: a row for each trial, a column for each
         replaced index.
+    notes : tuple of str
+        What to know before relying on the result.
     n : int
         The sample size.
+    comparison, variant, bound
+        As asked for, or by default.
 
     Examples
     --------
@@ -65,17 +80,18 @@ class HypothesisEstimate(Estimate):
     eta1_by_index: tuple[float, ...]
     beta_lower_bound: float | None
     comparison: str | None
+    variant: str
     bound: float
 
     def title(self) -> str:
         seeds = f" ({self.comparison} seeds)" if self.comparison else ""
-        return self._title_for(f"hypothesis stability{seeds}")
+        return self._title_for(VARIANT_NAMES[self.variant].lower() + seeds)
 
-    def rows(self) -> dict[str, str]:
-        rows = {
-            "η₁": with_interval(self.eta1, self.eta1_interval, self.bound),
-            "η₂": with_interval(self.eta2, self.eta2_interval, self.bound),
-        }
+    def figures(self) -> dict[str, str]:
+        level = VARIANT_SYMBOLS[self.variant]
+        rows = {level: with_interval(self.eta1, self.eta1_interval, self.bound)}
+        if self.variant == "replace":
+            rows["η₂"] = with_interval(self.eta2, self.eta2_interval, self.bound)
         if self.beta_lower_bound is not None:
             rows["lower bound on β"] = f"{self.beta_lower_bound:.3g}"
         return rows
@@ -95,6 +111,8 @@ class GapEstimate(Estimate):
         The mean loss at test points and at training points, over all trials.
     replicates : ndarray
         The gap in each trial.
+    notes : tuple of str
+        What to know before relying on the result.
     n : int
         The sample size.
 
@@ -116,7 +134,7 @@ class GapEstimate(Estimate):
     def title(self) -> str:
         return self._title_for("the generalization gap")
 
-    def rows(self) -> dict[str, str]:
+    def figures(self) -> dict[str, str]:
         return {
             "gap": with_interval(self.value, self.interval, self.bound),
             "true risk": f"{self.true_risk:.3g}",
@@ -135,9 +153,11 @@ class WorstPair(Estimate):
     witness : Witness
         Where it was found. For a scikit-learn estimator each sample is a pair (X, y), the point is
         such a pair with one row, and the seed is the ``random_state`` (plus 1, 2, … for further
-        ones nested inside).
+        ones nested inside). A DataFrame keeps its index, which names the rows.
     replicates : ndarray
         The largest change found in each trial.
+    notes : tuple of str
+        What to know before relying on the result.
     n : int
         The sample size.
 
@@ -155,7 +175,7 @@ class WorstPair(Estimate):
     def title(self) -> str:
         return self._title_for("β from below")
 
-    def rows(self) -> dict[str, str]:
+    def figures(self) -> dict[str, str]:
         return {"lower bound on β": f"{self.beta_lower_bound:.3g}"}
 
 
@@ -171,6 +191,8 @@ class ClusteringEstimate(Estimate):
         Its 95 % interval, (low, high).
     replicates : ndarray
         The distance between the two clusterings in each trial.
+    notes : tuple of str
+        What to know before relying on the result.
     n : int
         The sample size.
 
@@ -189,5 +211,5 @@ class ClusteringEstimate(Estimate):
     def title(self) -> str:
         return self._title_for("clustering stability")
 
-    def rows(self) -> dict[str, str]:
+    def figures(self) -> dict[str, str]:
         return {"stab": with_interval(self.value, self.interval)}

@@ -9,6 +9,10 @@ from numpy.typing import ArrayLike
 
 from stabkit._checks.arguments import Rng, generator, whole_number
 from stabkit._display import progress
+from stabkit.adapters.estimators import with_configuration
+
+MAX_TRIALS = 10_000_000
+MAX_WORKERS = 1000
 
 #: A function from a generator to a number, or to an array that always has the same shape.
 Trial = Callable[[np.random.Generator], ArrayLike]
@@ -25,18 +29,23 @@ class Trials:
     """
 
     def __init__(self, count: int, rng: Rng, n_jobs: int | None) -> None:
-        self.count = whole_number("trials", count)
+        self.count = whole_number("trials", count, maximum=MAX_TRIALS)
         self.root = int(generator(rng).integers(2**63))
-        self.n_jobs = None if n_jobs is None else whole_number("n_jobs", n_jobs, minimum=-1)
+        self.n_jobs = n_jobs
+        if n_jobs is not None:  # to joblib, -1 is every core, -2 all but one, and so on
+            self.n_jobs = whole_number("n_jobs", n_jobs, -MAX_WORKERS, MAX_WORKERS)
+        if self.n_jobs == 0:
+            raise ValueError("n_jobs is 0, but must be a number of workers, or -1 for every core.")
 
     def generator(self, t: int) -> np.random.Generator:
         """The generator of trial t."""
         return np.random.default_rng([self.root, t])
 
-    def run(self, trial: Trial, label: str = "Trials") -> np.ndarray:
+    def run(self, trial: Trial, label: str = "Trials", stacklevel: int = 3) -> np.ndarray:
         """Stack the results of the trials. Of their warnings, pass on one of each category."""
         workers = Parallel(self.n_jobs, return_as="generator")
-        jobs = (delayed(self._run_one)(trial, t) for t in range(self.count))
+        run_one = delayed(with_configuration(self._run_one))
+        jobs = (run_one(trial, t) for t in range(self.count))
         warned: Warned = {}
         with warnings.catch_warnings():  # workers that are threads could leave the filters changed
             for t, (result, messages) in enumerate(progress(workers(jobs), self.count, label)):
@@ -46,7 +55,7 @@ class Trials:
                 warned.update(messages)
         for category, message in warned.items():
             text = f"In at least one of {self.count} trials: {message}"
-            warnings.warn(text, category, stacklevel=3)
+            warnings.warn(text, category, stacklevel=stacklevel)
         return results
 
     def _run_one(self, trial: Trial, t: int) -> tuple[ArrayLike, Warned]:
@@ -61,4 +70,4 @@ def run_trials(trial: Trial, trials: int, rng: Rng, n_jobs: int | None, label: s
     >>> run_trials(lambda rng: rng.random(3), 5, 0, None, "Trials").shape
     (5, 3)
     """
-    return Trials(trials, rng, n_jobs).run(trial, label)
+    return Trials(trials, rng, n_jobs).run(trial, label, stacklevel=4)

@@ -1,7 +1,6 @@
 """A lower bound on β, found by climbing towards the worst pair of neighbouring samples."""
 
 import math
-import warnings
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -13,10 +12,10 @@ from stabkit.adapters import as_learner
 from stabkit.adapters.tables import Rows, replaced, size, take
 from stabkit.definitions.learners import Loss
 from stabkit.distributions import Finite, uniform
-from stabkit.estimates.experiment import Experiment
+from stabkit.estimates.experiment import Experiment, quietly
 from stabkit.estimates.results import WorstPair
-from stabkit.estimates.trials import Trials
-from stabkit.learners.stability import Witness
+from stabkit.estimates.trials import MAX_TRIALS, Trials
+from stabkit.learners.results import Witness
 
 
 def search_worst_pair(
@@ -27,6 +26,7 @@ def search_worst_pair(
     *,
     trials: int = 20,
     steps: int = 25,
+    response_method: str = "predict",
     bound: float | None = None,
     test_points: int | None = None,
     rng: Rng = None,
@@ -43,7 +43,7 @@ def search_worst_pair(
 
     Parameters
     ----------
-    learner, loss, n, bound, test_points, rng, n_jobs
+    learner, loss, n, response_method, bound, test_points, rng, n_jobs
         As in :func:`estimate_hypothesis_stability`. The two exchanged observations are tried as
         test points too.
     source
@@ -64,17 +64,23 @@ def search_worst_pair(
     1.0
     """
     space = uniform(source.outcomes) if isinstance(source, Finite) else source
-    run = Experiment(as_learner(learner, loss, bound, reseed=False), space, n, test_points)
-    steps = whole_number("steps", steps)
+    run = Experiment(as_learner(learner, loss, bound, response_method), space, n, test_points)
+    steps = whole_number("steps", steps, maximum=MAX_TRIALS)
     searches = Trials(trials, rng, n_jobs)
-    run.spot_check_function()
+    run.check_seeds("shared")
 
     # A trial keeps only its height. The highest is climbed once more, for its witness.
     heights = searches.run(partial(height, run, steps))
-    with warnings.catch_warnings(action="ignore"):  # the trials have passed them on
+    with quietly():
         change, witness = climb(run, steps, searches.generator(int(heights.argmax())))
 
-    return WorstPair(n=run.n, beta_lower_bound=change, witness=witness, replicates=heights)
+    return WorstPair(
+        n=run.n,
+        beta_lower_bound=change,
+        witness=witness,
+        replicates=heights,
+        notes=tuple(run.notes(searches.count, saw_change=change > 0)),
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

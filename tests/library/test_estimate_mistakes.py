@@ -6,7 +6,6 @@ import random
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
 from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.datasets import load_iris
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -67,14 +66,13 @@ def first(sample):
         ({"learner": lambda s: 1 / 0}, r"learner\(\([01], [01], [01]\)\) raised ZeroDivisionError"),
         (
             {"learner": lambda s: COIN.choice([0, 1])},
-            "learner is random.*sk.Seeded",
+            "it is random.*sk.Seeded",
         ),
         ({"learner": RULE, "source": X}, r"source must be \(X, y\)"),
         ({"learner": RULE, "source": FRAME}, r"source must be \(X, y\)"),
         ({"learner": RULE, "source": B}, r"source must be \(X, y\)"),
         ({"learner": RULE, "source": (y, X)}, "one column in y"),
         ({"learner": RULE, "source": (X, y[1:])}, "150 rows in X and 149 in y"),
-        ({"learner": RULE, "source": (sparse.csr_matrix(X), y)}, "X must be.*dense"),
         ({"learner": RULE, "source": (X, np.where(y, y, np.nan))}, "y has nan.*missing"),
         ({"learner": RULE, "source": (X, X[:, 0] + np.arange(150) / 151)}, "y.*regressor"),
         ({"learner": RULE, "source": (X, y), "loss": zero_one_loss}, "one number per row"),
@@ -106,14 +104,14 @@ def test_mistakes_with_learners(estimate, mistake, message):
         ({"comparison": "pathwise"}, "comparison is 'pathwise'.*'shared', 'independent'"),
         ({"learner": sk.Randomized(lambda s: {0: 0.5, 1: 0.5})}, "comparison is None"),
         ({"learner": sk.Seeded(lambda s, seed: seed, B)}, "comparison is None"),
-        ({"symmetric": True}, "symmetric=True, but the order"),
+        ({"symmetric": True}, "symmetric=True promises that order"),
         (
             {
                 "learner": sk.Seeded(lambda s, seed: s[seed], B),
                 "symmetric": True,
                 "comparison": "shared",
             },
-            "the order",
+            "order plays no part",
         ),
         ({"source": [0, 1, 1, 0]}, "n is too large.*5 rows.*has 4"),
     ],
@@ -148,7 +146,7 @@ def test_mistakes_with_hypothesis_stability(mistake, message):
         ({"algorithm": lambda s: lambda points: [0] * len(s)}, "must label all 150 points"),
         ({"algorithm": lambda s: 1 / 0}, r"algorithm\(array.*ZeroDivisionError"),
         ({"distance": "hamming"}, "distance must be a function"),
-        ({"distance": lambda a, b: 7}, "distance must return.*7"),
+        ({"distance": lambda a, b: 7}, "distance gave 7"),
         ({"distance": lambda a, b: 0, "source": B}, r"distance\(a, b, weights\)"),
     ],
 )
