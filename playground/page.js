@@ -6,6 +6,8 @@ import { clear, markOutdated, run, say } from "./run.js";
 import * as saved from "./saved.js";
 import * as sheets from "./sheets.js";
 
+const WORKBENCH = "#playground-workbench";
+
 let sheet;
 
 const solved = (id) => saved.read(`solved-${id}`);
@@ -67,17 +69,14 @@ function choose(id) {
   remember();
 }
 
-function goToWorkbench() {
-  document.getElementById("playground-workbench").scrollIntoView();
-}
-
 // Opens what the address names, if anything. It never runs it.
 function followAddress() {
   const fragment = location.hash.slice(1);
   const named = sheets.fromFragment(fragment) ?? sheets.find(fragment);
   if (!named) return;
   open(named);
-  goToWorkbench();
+  remember();
+  location.replace(WORKBENCH); // a mere scroll would lose to the browser's own, to the old anchor
 }
 
 function onEdit(event) {
@@ -132,7 +131,7 @@ function addButton(id) {
   button.addEventListener("click", () => {
     choose(id);
     part("code").focus({ preventScroll: true });
-    goToWorkbench();
+    document.querySelector(WORKBENCH).scrollIntoView();
   });
   const row = html("p", { class: "pg-try" }, button, html("span", { class: "pg-badge" }));
   document.querySelector(`#${id} > details`).before(row);

@@ -67,7 +67,7 @@ def advice(error: BaseException) -> str:
         return "A learner ends with return, not with exit()."
     if isinstance(error, ModuleNotFoundError):
         return "This page has Python's standard library only."
-    if isinstance(error, AttributeError | ImportError) and error.name == "stabkit":
+    if isinstance(error, AttributeError | ImportError) and "'stabkit'" in str(error):
         return "Of stabkit, this page has only the plain definitions."
     if isinstance(error, OSError):
         return "This page has no files and no input(). A learner reads its sample."
