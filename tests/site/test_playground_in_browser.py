@@ -252,6 +252,7 @@ def test_a_link_carries_the_learner_but_does_not_run_it(fresh, site_url):
     page.select_option("#pg-open", "draft-1")
     expect(page.locator("#pg-code")).to_have_value("# mine")
     assert not fetched_python(fresh)
+    assert fresh.failures == []
 
 
 def test_a_browser_that_stores_nothing_says_so_and_keeps_drafts_for_now(fresh):
