@@ -96,6 +96,12 @@ class Classifier(Predictor):
                     raise
         return FittedOnNumbers(self.copies.make(seed), X, y)
 
+    def advice_on_sample(self, pool: Pool, sample: Pool) -> str:
+        advice = super().advice_on_sample(pool, sample)
+        if not lacks_a_class(pool, sample):
+            return advice
+        return f"{advice} This sample lacks a class, which a larger n makes rarer."
+
     def notes(self, draws: Iterable[Draw]) -> list[str]:
         counts = np.array([class_counts(draw) for draw in draws])
         return self.notes_on_classes(in_sample=counts[:, 0], in_pool=counts[:, 1])
@@ -108,6 +114,11 @@ class Classifier(Predictor):
             f"About {100 * np.mean(in_sample == 1):.0f} % of the samples hold only one class. The "
             "model is not fitted on those, and is taken to predict that class. Check y, or raise n."
         ]
+
+
+def lacks_a_class(pool: Pool, sample: Pool) -> bool:
+    """Whether some class of the pool is not in the sample."""
+    return len(classes_in(sample[1])) < len(classes_in(pool[1]))
 
 
 def class_counts(draw: Draw) -> tuple[int, int]:
@@ -215,8 +226,8 @@ class ScoreClassifier(Classifier):
 
     def respond(self, pool: Pool, sample: Pool, points: Table, seed: Seed) -> np.ndarray:
         X, y = sample
-        if has_one_class(y) or len(classes_in(y)) < len(classes_in(pool[1])):
-            raise ValueError("the sample lacks a class, which then has no score")
+        if has_one_class(y) or lacks_a_class(pool, sample):
+            raise ValueError("a class that is not in the sample has no score")
         return np.asarray(self.fit(X, y, seed).model.decision_function(points))
 
 

@@ -20,6 +20,8 @@ Estimator = Any
 
 T = TypeVar("T")
 
+GENERAL_ADVICE = "Check n and the settings."
+
 SEED_NAME = re.compile(r"random_state|(\w+_)?seed")
 ABOUT_GAPS = re.compile(r"\b(NaN|infinity|inf|missing values|NAType|NoneType)\b")
 ABOUT_TEXT = re.compile(r"convert|\bdtypes\b")
@@ -81,6 +83,24 @@ def seeds_of(part: Any) -> dict[str, Any]:
     return seeds
 
 
+def unfitted_copy(estimator: Estimator) -> Estimator:
+    """A copy with the same settings, which has learned nothing."""
+    from sklearn.base import clone
+
+    try:
+        return copy.deepcopy(clone(estimator))  # a frozen estimator is its own clone
+    except RuntimeError as error:  # CatBoost cannot be cloned if it has a list of cat_features
+        if any(_is_fitted(part) for part in parts(estimator) if is_estimator(part)):
+            raise TypeError(f"{error}. Pass one that has not been fitted.") from error
+        return copy.deepcopy(estimator)
+
+
+def _is_fitted(estimator: Estimator) -> bool:
+    if hasattr(estimator, "is_fitted"):
+        return estimator.is_fitted()
+    return any(name.endswith("_") for name in vars(estimator))
+
+
 class Copies:
     """Makes unfitted, seeded copies of an estimator.
 
@@ -88,9 +108,7 @@ class Copies:
     """
 
     def __init__(self, estimator: Estimator, reseed: bool) -> None:
-        from sklearn.base import clone
-
-        self.model = copy.deepcopy(clone(estimator))  # a frozen estimator is its own clone
+        self.model = unfitted_copy(estimator)
         self.random: list[tuple[Any, list[str]]] = []  # parts, with the names of their seeds
         for part in parts(self.model):
             seeds = seeds_of(part)
@@ -147,10 +165,16 @@ def _configured(configuration: dict[str, Any], work: Callable[..., T], *argument
         return work(*arguments)
 
 
-def explained(name: str, work: Callable[[], T], sample: Table, whole: Table = None) -> T:
+def explained(
+    name: str,
+    work: Callable[[], T],
+    sample: Table,
+    whole: Table = None,
+    advice: Callable[[], str] = lambda: GENERAL_ADVICE,
+) -> T:
     """Do ``work`` with an estimator on ``sample``, which was drawn from the table ``whole``.
 
-    If it fails, name the sample, and the column if the error is about one.
+    If it fails, name the sample, and the column if the error is about one. Else give ``advice``.
     """
     try:
         return work()
@@ -158,7 +182,7 @@ def explained(name: str, work: Callable[[], T], sample: Table, whole: Table = No
         cause = _column_to_blame(str(error), sample if whole is None else whole)
         raise ValueError(
             f"{name} raised {error!r} on {size(sample)} rows, {brief(sample)}. "
-            + (cause or "Check n and the settings.")
+            + (cause or advice())
         ) from error
 
 
@@ -173,8 +197,9 @@ def _column_to_blame(message: str, table: Table) -> str:
     except ValueError:  # it is vast and sparse, or its rows are not flat
         return ""
     if about_text:
+        named_columns = re.findall(r"(\w+): ", message)  # boosters list "name: dtype"
         for fault in found:
-            is_named = repr(fault.value) in message or f" {fault.column}: " in message
+            is_named = repr(fault.value) in message or fault.column in named_columns
             if fault.problem != GAP and is_named:
                 return str(fault)
     gaps = [fault for fault in found if fault.problem == GAP]

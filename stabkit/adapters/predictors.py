@@ -4,6 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from stabkit._checks.arguments import brief
 from stabkit._checks.data import Table, as_points
 from stabkit._checks.returns import call, is_loss
-from stabkit.adapters.estimators import Copies, explained
+from stabkit.adapters.estimators import GENERAL_ADVICE, Copies, explained
 from stabkit.adapters.learners import TOLERANCE, Probe, ScoredLearner, Seed, random_sample
 from stabkit.adapters.sources import Source
 from stabkit.adapters.tables import Pool, Rows, check_not_two_observations, is_pair, size, take
@@ -64,7 +65,11 @@ class Predictor(ScoredLearner):
         sample = take(pool, rows)
         points, truth = take(pool, tests)
         response = explained(
-            self.name, lambda: self.respond(pool, sample, points, seed), sample[0], pool[0]
+            self.name,
+            partial(self.respond, pool, sample, points, seed),
+            sample=sample[0],
+            whole=pool[0],
+            advice=partial(self.advice_on_sample, pool, sample),
         )
         losses = np.asarray(call("loss", self.loss, response, truth))
         if losses.shape != truth.shape or losses.dtype.kind not in "biuf":
@@ -79,6 +84,10 @@ class Predictor(ScoredLearner):
                     + self.advice_on_loss()
                 )
         return losses.astype(float)
+
+    def advice_on_sample(self, pool: Pool, sample: Pool) -> str:
+        """What to do about a sample on which the model fails."""
+        return GENERAL_ADVICE
 
     def advice_on_loss(self) -> str:
         """What to do about a loss that is out of range."""

@@ -13,8 +13,8 @@ from stabkit.estimates.experiment import Experiment, quietly
 from stabkit.estimates.trials import Trials
 
 ORDER_MATTERS = (
-    "The order of the rows sways the fit, so this is the mean over the n positions. If some "
-    "positions count for more, the largest is higher: symmetric=False estimates it."
+    "The order of the rows sways the fit, so this is the mean over the n positions. That is also "
+    "the largest if they count alike on average, as in a forest. If not, pass symmetric=False."
 )
 
 
