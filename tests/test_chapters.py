@@ -2,6 +2,7 @@
 
 import doctest
 import re
+from collections import Counter
 
 import pytest
 
@@ -21,44 +22,27 @@ def chapter(request, values_of):
     return request.param.name, notebooks.read(request.param), values_of(request.param)
 
 
-def test_every_stated_number_is_computed_or_given(chapter):
+def test_every_stated_result_is_computed_or_given(chapter):
     problems = notebooks.problems(*chapter)
     assert not problems, "\n".join(problems)
 
 
-def misprints(text):
-    """The number with every other last digit. Of 1.2 × 10⁻³, both the 2 and the 3 count as last."""
-    places = {
-        match.end() - 1 for match in re.finditer(r"\d(?=\D*$|\s*(?:e|\\times|\\cdot|×))", text)
-    }
-    if not places:
-        return [text[:-1] + glyph for glyph in "½⅓⅔¼¾⅛" if glyph != text[-1]]
-    return [
-        text[:j] + digit + text[j + 1 :]
-        for j in places
-        for digit in "0123456789"
-        if digit != text[j]
-    ]
-
-
 def test_no_misprint_in_a_result_survives(chapter):
-    _, notebook, values = chapter
-    results, tried, survivors = 0, 0, []
-    for cell in notebook.cells:
-        for stated in prose.audit(cell.source, cell.cell_type, values)[0]:
-            before, after = (
-                cell.source[: stated.start],
-                cell.source[stated.start + len(stated.text) :],
-            )
-            assert before + stated.text + after == cell.source
-            results += 1
-            for wrong in misprints(stated.text):
-                tried += 1
-                if not prose.audit(before + wrong + after, cell.cell_type, values)[1]:
-                    survivors.append(f"{before[-40:]}[{stated.text} → {wrong}]")
-    print(f"{chapter[0]}: {results} results, {tried} misprints, {len(survivors)} survivors")
+    """``pytest -rP`` shows the counts."""
+    name, notebook, values = chapter
+    if notebooks.problems(*chapter):
+        pytest.fail("A misprint cannot be told from the faults that the text has already.")
+    results = [
+        result
+        for cell in notebook.cells
+        for result in prose.audit(cell.source, cell.cell_type, values)[0]
+    ]
+    trials = notebooks.misprinted(notebook, values)
+    kinds = dict(Counter(result.kind for result in results))
+    print(f"{name}: {len(results)} results {kinds}, {len(trials)} misprints")
     assert results
-    assert not survivors
+    assert {trial.result for trial in trials} == set(results)
+    assert notebooks.survivors(name, trials) == []
 
 
 @pytest.mark.parametrize("path", PAGES, ids=name)

@@ -1,6 +1,7 @@
-"""A pytest plugin that gives the tests each chapter's computed values, without running the chapter twice.
+"""A pytest plugin that gives the tests each chapter's computed values, without running it twice.
 
-When nbval has passed every cell of a notebook, the values are read from its kernel. Otherwise the notebook is run anew.
+When nbval has passed every cell of a notebook, the values are read from its kernel. Otherwise the
+notebook is run anew.
 """
 
 import json
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from jupyter_client import BlockingKernelClient
 from nbval.plugin import IPyNbCell
 
 from tools import notebooks, prose
@@ -27,7 +29,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
             _values[item.path] = _ask(item.parent.kernel.kc, notebooks.probe(item.parent.nb))
 
 
-def _ask(kernel: Any, code: str) -> prose.Values:
+def _ask(kernel: BlockingKernelClient, code: str) -> prose.Values:
     messages: list[dict[str, Any]] = []
     reply = kernel.execute_interactive(code, output_hook=messages.append, timeout=600)["content"]
     assert reply["status"] == "ok", reply
@@ -39,5 +41,5 @@ def _ask(kernel: Any, code: str) -> prose.Values:
 
 @pytest.fixture(scope="session")
 def values_of() -> Callable[[Path], prose.Values]:
-    """``values_of(path)``: what this session's run of a notebook gives to the checks in its text."""
+    """``values_of(path)``: what a run of the notebook gives to the checks in its text."""
     return lambda path: _values[path] if path in _values else notebooks.run(notebooks.read(path))

@@ -1,4 +1,4 @@
-"""Run chapters, store their outputs and check their numbers: ``python -m tools.notebooks [NOTEBOOK ...]``."""
+"""Run chapters, store their outputs, check their text: ``python -m tools.notebooks [FILE …]``."""
 
 import json
 import os
@@ -11,6 +11,7 @@ from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
 from tools import prose
+from tools.prose import evaluation, misprints, untied
 
 ROOT = Path(__file__).resolve().parent.parent
 CHAPTERS = sorted((ROOT / "chapters").glob("*.ipynb"))
@@ -30,7 +31,7 @@ def read(path: Path) -> NotebookNode:
 
 
 def probe(notebook: NotebookNode) -> str:
-    """Code to run after the last cell. Its last line of output is JSON: the values that the text is tied to."""
+    """Code to run after the last cell. It prints the values that the text is tied to, as JSON."""
     wanted = [
         expression
         for cell in notebook.cells
@@ -38,14 +39,19 @@ def probe(notebook: NotebookNode) -> str:
     ]
     return f"""
 import json as _json, runpy as _runpy
-print(_json.dumps(_runpy.run_path({prose.__file__!r})["evaluate"]({wanted!r}, globals())))"""
+print(_json.dumps(_runpy.run_path({evaluation.__file__!r})["evaluate"]({wanted!r}, globals())))"""
 
 
 def run(notebook: NotebookNode) -> prose.Values:
-    """Execute ``notebook`` in place, and return the values of the expressions that its text is tied to."""
+    """Execute ``notebook`` in place, and return the values that its text is tied to."""
     notebook.cells.append(nbformat.v4.new_code_cell(probe(notebook)))
     client = NotebookClient(
-        notebook, timeout=600, record_timing=False, store_widget_state=False, coalesce_streams=True
+        notebook,
+        kernel_name="python3",  # whatever an editor saved it under
+        timeout=600,
+        record_timing=False,
+        store_widget_state=False,
+        coalesce_streams=True,
     )
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     client.execute(
@@ -58,16 +64,38 @@ def run(notebook: NotebookNode) -> prose.Values:
 
 
 def problems(name: str, notebook: NotebookNode, values: prose.Values) -> list[str]:
-    """What is wrong with the numbers in the text of ``notebook``. Cells count from 1, whatever their type."""
+    """What is wrong with the text of ``notebook``. Cells count from 1, whatever their type."""
+    found = []
+    for position, cell in enumerate(notebook.cells, start=1):
+        sentences = prose.audit(cell.source, cell.cell_type, values)[1]
+        for span in untied.results(cell.source, cell.cell_type):
+            quote = untied.in_context(cell.source, span)
+            sentences.append(f'"{quote}" reads as a result, but is neither checked nor given')
+        opening = " ".join(cell.source.split())[:40]
+        found += [f"{name}, cell {position} ({opening}…): {sentence}" for sentence in sentences]
+    return found
+
+
+def misprinted(notebook: NotebookNode, values: prose.Values) -> list[misprints.Misprint]:
+    """Every misprint of every tied result, in a notebook that has no problems."""
     return [
-        f"{name}, cell {position} ({' '.join(cell.source.split())[:40]}…): {problem}"
-        for position, cell in enumerate(notebook.cells, start=1)
-        for problem in prose.audit(cell.source, cell.cell_type, values)[1]
+        trial
+        for cell in notebook.cells
+        for trial in misprints.trials(cell.source, cell.cell_type, values)
+    ]
+
+
+def survivors(name: str, trials: list[misprints.Misprint]) -> list[str]:
+    """A sentence for each misprint that its tie was too weak to catch."""
+    return [
+        f"{name}: the tie to `{trial.result.tie.code}` lets the misprint {trial.wrong} pass"
+        for trial in trials
+        if not trial.caught
     ]
 
 
 def unexecuted(notebook: NotebookNode) -> list[int]:
-    """The code cells that were not run in order from a fresh kernel. nbval passes a cell that was never run."""
+    """The code cells that were not run in order from a fresh kernel, which nbval would pass."""
     code = [
         (position, cell)
         for position, cell in enumerate(notebook.cells, start=1)
@@ -81,7 +109,7 @@ def unexecuted(notebook: NotebookNode) -> list[int]:
 
 
 def tidy(notebook: NotebookNode) -> None:
-    """Drop what differs from run to run or needs a live kernel, and fold cells as their tags ask."""
+    """Drop what differs from run to run or needs a live kernel, and fold cells as tagged."""
     notebook.metadata = nbformat.from_dict({**notebook.metadata, **METADATA})
     notebook.metadata.pop("widgets", None)
     for cell in notebook.cells:
@@ -100,7 +128,8 @@ def refresh(path: Path) -> list[str]:
         return [f"{path.name} is unchanged, because a cell failed. {error}"]
     tidy(notebook)
     path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8")
-    return problems(path.name, notebook, values)
+    found = problems(path.name, notebook, values)
+    return found or survivors(path.name, misprinted(notebook, values))
 
 
 def main(paths: list[Path]) -> int:
