@@ -74,10 +74,6 @@ sphinx:
     mathjax3_config:
       chtml: {matchFontHeight: false, scale: 1.08}
 
-    # A slider is stored in three forms. The site shows the HTML one, which needs no kernel.
-    nb_ipywidgets_js: {}
-    nb_mime_priority_overrides:
-      - [html, "application/vnd.jupyter.widget-view+json", null]
     nb_merge_streams: true
     nb_code_prompt_show: Show the code
 

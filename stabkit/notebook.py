@@ -2,7 +2,8 @@
 
 Every picture of a slider is drawn in advance and stored in the cell's output, with a script that
 steps through them. So a figure needs nothing from the kernel once its cell has run, and a saved
-notebook keeps it.
+notebook keeps it. On Binder and under ``make lab``, ipywidgets drive the sliders while the kernel
+lives: binder/jupyter_server_config.py asks for them, and keeps them out of what is saved.
 
 This module needs the ``notebooks`` extra, so ``import stabkit`` leaves it out.
 """
@@ -12,6 +13,7 @@ import io
 import itertools
 import json
 import math
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from html import escape
@@ -78,7 +80,7 @@ def show(fig: Figure, alt: str) -> None:
     >>> show(fig, alt="The bar for η₁ is a third as high as the bar for β.")  # doctest: +ELLIPSIS
     {...}
     """
-    _display(_frame(fig, alt), alt, controls="")
+    slider(lambda: fig, alt)
 
 
 def slider(
@@ -115,6 +117,8 @@ def slider(
     >>> slider(draw, alt="The two masses of a coin.", p=[0.2, 0.5])  # doctest: +ELLIPSIS
     {...}
     """
+    from IPython.display import display
+
     sliders = _read_sliders(values, start or {})
 
     frames = {}
@@ -123,7 +127,15 @@ def slider(
         frames[positions] = _frame(draw(**setting), alt)
 
     first = frames[tuple(each.position for each in sliders)]
-    _display(first, alt, controls=_controls(sliders, frames.values()) if sliders else "")
+    controls = _controls(sliders, frames.values()) if sliders else ""
+    forms = {
+        "text/plain": alt,
+        "image/png": first.src.removeprefix(_PNG_ADDRESS),  # the still, for print
+        "text/html": f'<figure class="stabkit-figure">\n{first.html()}\n{controls}</figure>',
+    }
+    if sliders and os.environ.get("STABKIT_LIVE_SLIDERS"):
+        forms = _widget(sliders, frames) | forms
+    display(forms, raw=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -202,6 +214,12 @@ class _Frame:
     src: str
     alt: str
 
+    def html(self) -> str:
+        return (
+            f'<img src="{self.src}"\n alt="{escape(self.alt)}" '
+            'width="640" style="max-width:100%;height:auto">'
+        )
+
 
 def _frame(fig: Figure, alt: str) -> _Frame:
     if not isinstance(fig, Figure):
@@ -249,17 +267,25 @@ def _controls(sliders: list[_Slider], frames: Iterable[_Frame]) -> str:
     )
 
 
-def _display(frame: _Frame, alt: str, controls: str) -> None:
-    """Display a figure as HTML, with a still for print and its description for plain text."""
-    from IPython.display import display
+def _widget(sliders: list[_Slider], frames: dict[tuple[int, ...], _Frame]) -> dict[str, Any]:
+    """The same figure and sliders as ipywidgets, in the form that a cell's output takes."""
+    from ipywidgets import HTML, SelectionSlider, VBox
 
-    image = (
-        f'<img src="{frame.src}"\n alt="{escape(frame.alt)}" '
-        'width="640" style="max-width:100%;height:auto">'
-    )
-    forms = {
-        "text/plain": alt,
-        "image/png": frame.src.removeprefix(_PNG_ADDRESS),
-        "text/html": f'<figure class="stabkit-figure">\n{image}\n{controls}</figure>',
-    }
-    display(forms, raw=True)
+    picture = HTML()
+    controls = [
+        SelectionSlider(
+            options=each.labels(),
+            index=each.position,
+            description=each.name.replace("_", " "),
+            style={"description_width": "initial"},
+        )
+        for each in sliders
+    ]
+
+    def update(change: object = None) -> None:
+        picture.value = frames[tuple(control.index for control in controls)].html()
+
+    for control in controls:
+        control.observe(update, "index")
+    update()
+    return VBox([picture, *controls])._repr_mimebundle_()

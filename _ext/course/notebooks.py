@@ -1,14 +1,21 @@
-"""How the chapters are executed, and what of a notebook stays off the page."""
+"""How the chapters are executed, what of a notebook stays off the page, and what is downloaded."""
 
 import os
 import re
 from typing import Any
 
+import nbformat
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.transforms import SphinxTransform
+from sphinx.util import logging
+
+from tools.reader.book import Book
+from tools.reader.editions import Download
+from tools.reader.notebooks import derive
 
 GUARD = re.compile(r"<!--\s*(?:check|given):.*?-->", re.DOTALL)
+logger = logging.getLogger(__name__)
 
 
 class DropGuards(SphinxTransform):
@@ -20,9 +27,8 @@ class DropGuards(SphinxTransform):
         for node in list(self.document.findall(nodes.raw)):
             if GUARD.search(node.astext()):
                 rest = GUARD.sub("", node.astext())
-                node.parent.replace(
-                    node, [nodes.raw("", rest, format="html")] if rest.strip() else []
-                )
+                kept = [nodes.raw("", rest, format="html")] if rest.strip() else []
+                node.parent.replace(node, kept)
 
 
 def depend_on_library(app: Sphinx, doctree: nodes.document) -> None:
@@ -33,13 +39,23 @@ def depend_on_library(app: Sphinx, doctree: nodes.document) -> None:
                 app.env.note_dependency(str(file))
 
 
-def drop_widget_state(app: Sphinx, doctree: nodes.document) -> None:
-    """Keep the state of the live widgets, which only a kernel can use, out of the page."""
-    getattr(app.env, "nb_metadata", {}).get(app.env.docname, {}).pop("js_files", None)
+def write_downloads(app: Sphinx, error: Exception | None) -> None:
+    """Put the reader's notebook where Sphinx has put each source for download."""
+    if error or app.builder.format != "html":
+        return
+    repository = app.config.book_repository
+    try:
+        book = Book(app.srcdir, repository)
+        for page in book.pages:
+            if (app.srcdir / f"chapters/{page}.ipynb").exists():
+                notebook = derive(book, page, Download(repository))
+                nbformat.write(notebook, app.outdir / f"_sources/chapters/{page}.ipynb")
+    except ValueError as problem:
+        logger.warning(f"The notebooks for download were not written. {problem}")
 
 
 def setup(app: Sphinx) -> None:
     os.environ["TQDM_DISABLE"] = "1"  # the kernels inherit it, and so draw no progress bars
     app.add_transform(DropGuards)
     app.connect("doctree-read", depend_on_library)
-    app.connect("doctree-read", drop_widget_state)
+    app.connect("build-finished", write_downloads)

@@ -1,15 +1,19 @@
-"""Figures and sliders: HTML that needs no kernel, and a still for print."""
+"""Figures and sliders: HTML that needs no kernel, a still for print, and a live widget."""
 
 import base64
 import io
 import itertools
 import json
+import runpy
 from fractions import Fraction
+from pathlib import Path
 
+import ipywidgets
 import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 from PIL import Image
+from traitlets.config import Config
 
 from stabkit.notebook import figure, show, slider
 
@@ -17,6 +21,7 @@ from stabkit.notebook import figure, show, slider
 @pytest.fixture
 def displayed(monkeypatch):
     outputs = []
+    monkeypatch.setenv("STABKIT_LIVE_SLIDERS", "")
     monkeypatch.setattr("IPython.display.display", lambda forms, raw: outputs.append(forms))
     return outputs
 
@@ -55,6 +60,26 @@ def test_the_page_and_the_still_show_the_starting_frame(displayed):
 def test_an_output_refers_to_nothing_that_dies_with_the_kernel(displayed):
     slider(draw, alt="A plot.", p=[1, 2])
     assert displayed[0].keys() == {"text/plain", "image/png", "text/html"}
+
+
+def test_our_server_gets_a_widget_and_saves_the_figure_without_it(displayed):
+    config = Config()
+    settings = Path(__file__).parents[2] / "binder/jupyter_server_config.py"
+    runpy.run_path(settings, {"get_config": lambda: config})
+    slider(draw, alt="A plot.", p=[1, 2], n=[3, 4], start={"n": 4})
+    [output] = displayed
+    view = "application/vnd.jupyter.widget-view+json"
+    picture, p, n = ipywidgets.widgets.widget._instances[output[view]["model_id"]].children
+    assert "1 × 4" in picture.value
+    p.index = 1
+    n.index = 0
+    assert "2 × 3" in picture.value
+
+    readers_own = {view: {"model_id": "theirs"}}
+    cell = {"outputs": [{"data": output}, {"data": readers_own}]}
+    config.ContentsManager.pre_save_hook(model={"type": "notebook", "content": {"cells": [cell]}})
+    assert output.keys() == {"text/plain", "image/png", "text/html"}
+    assert view in readers_own
 
 
 def test_a_still_has_alt_text_and_no_controls(displayed):

@@ -10,9 +10,8 @@ from pathlib import Path
 
 import pytest
 import yaml
-from sphinx.errors import ConfigError
 
-from _ext.course.repository import find_repository
+from tools.address import find_repository
 
 ROOT = Path(__file__).resolve().parents[2]
 CONFIG = yaml.safe_load((ROOT / "_config.yml").read_text(encoding="utf-8"))
@@ -47,7 +46,7 @@ def test_the_built_site_links_to_its_own_address_or_to_none():
 
 
 def test_with_an_example_address_each_chapter_launches_itself(tmp_path):
-    for name in ("_ext", "_static", "assignments", "chapters"):
+    for name in ("_ext", "_static", "assignments", "chapters", "stabkit", "tools"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "_toc.yml", tmp_path)
     (tmp_path / "_config.yml").write_text(
@@ -98,7 +97,7 @@ def test_the_address_comes_from_a_github_remote_unless_it_is_set(
 @pytest.mark.parametrize("setting", ["course", "https://example.org/a/b", "a/b/tree/main", "a b/c"])
 def test_a_setting_that_is_no_github_repository_is_refused(tmp_path, monkeypatch, setting):
     monkeypatch.setenv("BOOK_REPOSITORY", setting)
-    with pytest.raises(ConfigError, match="BOOK_REPOSITORY=.*owner/name"):
+    with pytest.raises(ValueError, match="BOOK_REPOSITORY=.*owner/name"):
         find_repository(tmp_path)
 
 

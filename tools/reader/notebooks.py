@@ -1,0 +1,143 @@
+"""Writes a page of the book as a notebook for its reader."""
+
+import copy
+import re
+import warnings
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from tools.reader import myst
+from tools.reader.bibliography import Work
+from tools.reader.book import Book, Box, Content, Passage
+from tools.reader.editions import Edition
+from tools.reader.myst import Text, Verbatim
+
+KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+LANGUAGE = {"name": "python", "file_extension": ".py", "pygments_lexer": "ipython3"}
+WORKSPACE = "# Try it here. The solution below has code that you can paste into this cell."
+
+
+def derive(book: Book, page: str, edition: Edition) -> NotebookNode:
+    writer = _Writer(book=book, page=page, edition=edition)
+    cells = []
+    for part in book.pages[page]:
+        if not isinstance(part, Passage):
+            cells.append(_code_cell(part))
+            continue
+        if _is_solution_with_code(part):
+            cells.append(new_code_cell(WORKSPACE, id=f"{part.id}-workspace"))
+        cells.append(writer.markdown_cell(part))
+    cells[0].source = edition.front_matter + cells[0].source
+    return new_notebook(cells=cells, metadata={"kernelspec": KERNEL, "language_info": LANGUAGE})
+
+
+def _code_cell(source: NotebookNode) -> NotebookNode:
+    """A copy of a code cell, with its code folded if the site folds it or leaves it out."""
+    cell = copy.deepcopy(source)
+    if {"hide-input", "remove-input"} & set(cell.metadata.get("tags", [])):
+        cell.metadata["jupyter"] = {"source_hidden": True}
+        cell.source = f"# {_prompt(cell)}\n{cell.source}"  # a folded cell shows its first line
+    return cell
+
+
+def _prompt(cell: NotebookNode) -> str:
+    return cell.metadata.get("mystnb", {}).get("code_prompt_show", "Show the code")
+
+
+def _is_solution_with_code(passage: Passage) -> bool:
+    fold = passage.fold
+    if fold is None or fold.kind != "solution":
+        return False
+    return any(isinstance(block, Verbatim) for block in fold.content)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Writer:
+    book: Book
+    page: str
+    edition: Edition
+
+    def markdown_cell(self, passage: Passage) -> NotebookNode:
+        cell = new_markdown_cell(self.markdown(passage.content), id=passage.id)
+        if passage.pictures:
+            cell.attachments = {name: {"image/png": png} for name, png in passage.pictures.items()}
+        if passage.fold and self.edition.hides_folded_cells:
+            cell.metadata["jupyter"] = {"source_hidden": True}
+        return cell
+
+    def markdown(self, content: list[Content]) -> str:
+        return "\n\n".join(map(self.block, content))
+
+    def block(self, block: Content) -> str:
+        match block:
+            case Verbatim():
+                return block.source
+            case Text():
+                return myst.ROLE.sub(self.role, block.source)
+            case Box(kind="proof", folded=False):
+                return self.proof(block)
+        box = self.edition.box(block, self.markdown(block.content))
+        return myst.ROLE.sub(self.role, box)  # a title may hold roles too
+
+    def proof(self, box: Box) -> str:
+        text = self.markdown(box.content).replace("∎", "").strip()
+        start = " " if text[0].isalpha() or text.startswith("**") else "\n\n"
+        end = "\N{NO-BREAK SPACE}" if text.endswith(".") else "\n\n"
+        return f"*Proof.*{start}{text}{end}∎"
+
+    def role(self, role: re.Match[str]) -> str:
+        text, name = myst.text_and_target(role["content"])
+        match role["role"].removeprefix("py:"):
+            case "ref" | "prf:ref" | "eq":
+                return self.link(text, name)
+            case "doc":
+                return self.link(text, f"page-{PurePosixPath(name).name}")
+            case "term":
+                return self.link(text or name, f"term-{name.lower()}")
+            case "cite:t":
+                return ", ".join(self.citation_in_text(key.strip()) for key in name.split(","))
+            case "cite:p":
+                citations = [self.citation_in_brackets(key.strip()) for key in name.split(",")]
+                return f"({'; '.join(citations)})"
+            case "download":
+                return _link(text.replace("Download", "Open"), self.edition.file_address(name))
+            case "func" | "class" | "meth" | "mod":
+                return self.python_name(text, name)
+        raise ValueError(f"{self.page}: tools/reader/notebooks.py knows no role {role[0]}.")
+
+    def link(self, text: str, label: str) -> str:
+        target = self.book.targets.get(label)
+        if target is None:
+            warnings.warn(f"{self.page} links to {label}, which no page defines.", stacklevel=1)
+            return text or label
+        return _link(text or target.title, self.edition.address(target, self.page))
+
+    def work(self, key: str) -> Work:
+        if key not in self.book.works:
+            raise ValueError(f"{self.page} cites {key}, which references.bib lacks.")
+        return self.book.works[key]
+
+    def citation_in_text(self, key: str) -> str:
+        work = self.work(key)
+        return f"{work.authors} ({self.link(work.year, f'cite-{key}')})"
+
+    def citation_in_brackets(self, key: str) -> str:
+        work = self.work(key)
+        return self.link(f"{work.authors}, {work.year}", f"cite-{key}")
+
+    def python_name(self, text: str, name: str) -> str:
+        """A name in code type, linked to the nearest entry that describes it, if one does."""
+        shown = text or (name.rpartition(".")[2] if name.startswith("~") else name)
+        ending = "." + name.lstrip("~.")
+        labels = [label for label in self.book.targets if f".{label}".endswith(ending)]
+        labels = [label for label in labels if label.startswith("stabkit.")]
+        if not labels:
+            return f"`{shown}`"
+        return self.link(f"`{shown}`", min(labels, key=len))
+
+
+def _link(text: str, address: str) -> str:
+    return f"[{text}]({address})" if address else text
