@@ -13,7 +13,8 @@ from scipy.optimize import minimize
 from playground.challenges import CHALLENGES, STARTS
 from playground.report import report
 
-PAGE = (Path(__file__).resolve().parents[2] / "chapters/playground.md").read_text(encoding="utf-8")
+CHAPTERS = Path(__file__).resolve().parents[2] / "chapters"
+PAGE = (CHAPTERS / "playground.md").read_text(encoding="utf-8")
 ANSWERS = dict(re.findall(r":name: (challenge-\w+).*?```python\n(.*?)```", PAGE, re.DOTALL))
 CUBE = list(product((0, 1), repeat=3))
 BOOLEAN = [dict(zip(CUBE, row)) for row in product((0, 1), repeat=8)]
@@ -153,3 +154,9 @@ def test_no_listener_is_steadier_than_the_answer_whether_or_not_it_heeds_the_ord
     answered = [float(answer("challenge-steadiest")(s)) for s in CUBE[1:-1]]
     assert squares(answered).max() == pytest.approx(least, rel=1e-8)
     assert least == pytest.approx(128 / 11875, rel=1e-8)
+
+
+@pytest.mark.parametrize("chapter", ["index", "01-*", "03-*", "04-*"])
+def test_a_chapter_with_a_learner_to_try_links_to_it(chapter):
+    [notebook] = CHAPTERS.glob(f"{chapter}.ipynb")
+    assert any(f"<{label}>" in notebook.read_text(encoding="utf-8") for label in STARTS)
