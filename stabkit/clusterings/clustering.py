@@ -6,9 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from stabkit._checks.data import as_points
+from stabkit._checks.arguments import brief
 from stabkit._checks.labels import Labels
-from stabkit.clusterings._engine.ties import nearest
+from stabkit._checks.points import read_points, read_sample
+from stabkit.clusterings._engine.ties import Ties, smallest_gap
+
+#: Points are labelled in blocks of this many distances, to keep the memory small.
+BLOCK = 2**20
 
 
 @dataclass(init=False, eq=False)
@@ -59,26 +63,37 @@ class Clustering:
         labels: Labels | None = None,
         seed: int | None = None,
     ) -> None:
-        self.centres = as_points(centres, "centres")
+        self.centres = read_sample(centres, "centres")
         self.parts = np.arange(len(self.centres)) if parts is None else np.asarray(parts)
+        if self.parts.shape != (len(self.centres),):
+            raise ValueError(
+                f"parts must be one label for each of the {len(self.centres)} centres, "
+                f"not {brief(parts)}."
+            )
         self.labels = labels
         self.seed = seed
 
     def __call__(self, points: ArrayLike) -> np.ndarray:
-        points = as_points(points, "points")
+        points = read_points(points, "points")
         dimension = self.centres.shape[1]
         if points.shape[1] != dimension:
             raise ValueError(
                 f"points has shape {points.shape}, "
                 f"but must have a row for each point and {dimension} columns."
             )
-        return self._label(points)
+        step = 1 + BLOCK // len(self.centres)
+        blocks = [points[start : start + step] for start in range(0, len(points), step)]
+        return np.concatenate([self._label(block) for block in blocks])
 
     def _label(self, points: np.ndarray) -> np.ndarray:
         squares = cdist(points, self.centres, "sqeuclidean")
-        labels = self.parts[squares.argmin(axis=1)]
+        if self.labels is None and self.seed is None:
+            return self.parts[squares.argmin(axis=1)]
+
+        # The theorems about optima turn on midway points, so rounding must not hide one.
+        is_nearest = Ties(self.centres).nearest(squares, smallest_gap(self.centres))
+        labels = self.parts[is_nearest.argmax(axis=1)]
         if self.seed is not None:
-            is_nearest = nearest(squares, self.centres)
             for midway in np.flatnonzero(is_nearest.sum(axis=1) > 1):
                 choices = np.unique(self.parts[is_nearest[midway]])
                 labels[midway] = _coin(self.seed, points[midway]).choice(choices)

@@ -1,15 +1,48 @@
-"""Lloyd's algorithm for k-means."""
+"""Lloyd's algorithm for k-means: draw some starting centres, and then descend from them."""
 
 from dataclasses import dataclass
 
+import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
 
 from stabkit._checks.arguments import Rng, generator, whole_number
-from stabkit._checks.data import as_points
-from stabkit.clusterings._engine.runs import best_of_runs
+from stabkit._checks.points import read_sample
+from stabkit.clusterings._engine.means import means, risk_around_means
+from stabkit.clusterings._engine.runs import LEAST_GAIN, MAX_STEPS, best_of_runs
 from stabkit.clusterings.clustering import Clustering
 
 __all__ = ["Clustering", "Lloyd", "kmeans"]
+
+MAX_RESTARTS = 10**6
+#: A step holds the distance from every point to every centre.
+MAX_DISTANCES = 10**8
+
+
+def draw_starts(points: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
+    """k-means++: draw each centre with a chance in proportion to its squared gap from the rest."""
+    centres = [rng.choice(points)]
+    while len(centres) < k:
+        squares = cdist(points, centres, "sqeuclidean").min(axis=1)
+        if not squares.any():  # every point is a centre already
+            break
+        centres.append(rng.choice(points, p=squares / squares.sum()))
+    return np.array(centres)
+
+
+def descend(points: np.ndarray, centres: np.ndarray) -> tuple[float, np.ndarray]:
+    """Take Lloyd's steps until the risk has all but stopped falling. Return it, and the centres."""
+    masses = np.ones(len(points))
+    earlier_risk = np.inf
+    for _ in range(MAX_STEPS):
+        nearest = cdist(points, centres, "sqeuclidean").argmin(axis=1)
+        _, labels = np.unique(nearest, return_inverse=True)  # a centre with no points is dropped
+        centres = means(points, masses, labels)
+        risk = risk_around_means(points, masses, labels)
+        if earlier_risk - risk <= LEAST_GAIN * risk:
+            break
+        earlier_risk = risk
+    return risk, centres
 
 
 @dataclass
@@ -20,9 +53,21 @@ class Lloyd:
     restarts: int
 
     def __call__(self, sample: ArrayLike, rng: Rng = None) -> Clustering:
-        points = as_points(sample, "sample")
+        points = read_sample(sample, "sample")
+        rng = generator(rng)
         k = min(self.k, len(points))
-        centres = best_of_runs(points, k, self.restarts, generator(rng))
+        if k * len(points) > MAX_DISTANCES:
+            raise ValueError(
+                f"k={self.k} on {len(points):,} rows is too large: k times the rows may be at "
+                f"most {MAX_DISTANCES:,}. Lower k, or cluster a subset of the rows."
+            )
+
+        # The engine makes all the runs at once. It gives up on clusters that are minute beside
+        # the spread of the sample, and then we make the runs one by one.
+        centres = best_of_runs(points, k, self.restarts, rng)
+        if centres is None:
+            runs = (descend(points, draw_starts(points, k, rng)) for _ in range(self.restarts))
+            _, centres = min(runs, key=lambda run: run[0])
         return Clustering(centres[centres[:, 0].argsort()])
 
 
@@ -31,8 +76,7 @@ def kmeans(k: int, restarts: int = 10) -> Lloyd:
 
     Each run puts every point with its nearest centre, moves every centre to the mean of its points,
     and repeats until the risk has all but stopped falling. The run of least risk wins. Unlike
-    :func:`optimal_kmeans`, it can be caught in a local optimum, so it is not risk-minimizing. It
-    cannot tell apart clusters that are closer than a ten-millionth of the spread of the sample.
+    :func:`optimal_kmeans`, it can be caught in a local optimum, so it is not risk-minimizing.
 
     Taught in :ref:`ch-unique`. Plain form: :func:`stabkit.definitions.clusterings.lloyd_step`.
 
@@ -58,4 +102,6 @@ def kmeans(k: int, restarts: int = 10) -> Lloyd:
     >>> C([-5, 5, 7]).tolist()
     [0, 0, 1]
     """
-    return Lloyd(k=whole_number("k", k), restarts=whole_number("restarts", restarts))
+    k = whole_number("k", k)
+    restarts = whole_number("restarts", restarts, maximum=MAX_RESTARTS)
+    return Lloyd(k=k, restarts=restarts)

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stabkit._checks.arguments import Rng, function, generator, whole_number
-from stabkit._checks.data import as_points
 from stabkit._checks.labels import numbered
-from stabkit._checks.points import read_atoms, read_weights
-from stabkit.clusterings._engine.searches import AnyRiskSearch, KMeansSearch, Risk, Search, means
+from stabkit._checks.points import read_atoms, read_sample, read_weights
+from stabkit.clusterings._engine.means import risk_around_means
+from stabkit.clusterings._engine.searches import AnyRiskSearch, KMeansSearch, Risk, Search
 from stabkit.clusterings.clustering import Clustering
 from stabkit.distributions import Finite
 
@@ -39,18 +39,14 @@ def kmeans_risk(points: ArrayLike, masses: ArrayLike, labels: Iterable[Hashable]
     >>> sk.kmeans_risk([-1, 0, 1], [0.25, 0.25, 0.5], [0, 0, 1])
     0.125
     """
-    points = as_points(points, "points")
+    points = read_sample(points, "points")
     parts = np.array(numbered(labels))
     if len(parts) != len(points):
         raise ValueError(
             f"labels has {len(parts)} entries for {len(points)} points. Give one label per point."
         )
     masses = read_weights("masses", masses, len(points))
-
-    offsets = points - points[0]
-    own_centres = means(offsets, masses, parts)[parts]
-    squares = ((offsets - own_centres) ** 2).sum(axis=1)
-    return float(np.average(squares, weights=masses))
+    return risk_around_means(points, masses, parts)
 
 
 @dataclass
@@ -89,7 +85,7 @@ class RiskMinimizer:
 
 def _tally(sample: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """The distinct points of the sample, and how often each occurs."""
-    return np.unique(as_points(sample, "sample"), axis=0, return_counts=True)
+    return np.unique(read_sample(sample, "sample"), axis=0, return_counts=True)
 
 
 def risk_minimizer(k: int, risk: Risk) -> RiskMinimizer:
@@ -135,7 +131,7 @@ def optimal_kmeans(k: int) -> RiskMinimizer:
 
     It is ``risk_minimizer(k, kmeans_risk)``, the risk-minimizing algorithm of the theorems. On a
     line it takes large samples. In more dimensions it tries every partition, so it takes a sample
-    of any size with few distinct points.
+    of any size with few distinct points: see :ref:`limits`.
 
     Risks within a relative 1e-9 tie. So do the clusters of an unsampled point midway between two
     centres. A sample with fewer than k distinct points gets one cluster for each.

@@ -7,7 +7,7 @@ from stabkit._checks.arguments import brief, function, whole_number
 from stabkit._checks.labels import Distance
 from stabkit._checks.points import read_atoms
 from stabkit._display import Shown, number
-from stabkit.clusterings._engine.expectations import expected_distance
+from stabkit.clusterings._engine.expectations import expectation_for
 from stabkit.clusterings._engine.laws import Algorithm, Law, runner_for
 from stabkit.clusterings.distances import hamming_distance
 from stabkit.distributions import Finite
@@ -64,7 +64,7 @@ def clustering_stability(
 
     The algorithm ignores the order of its sample, so it is run once for each way to share n
     observations among the atoms of P. That gives the law of its output, and stab is the expected
-    distance between two draws from that law. Work that is too large is refused.
+    distance between two draws from that law. Work that is too large is refused: see :ref:`limits`.
 
     Taught in :ref:`ch-clusterings`. Plain form: :func:`stabkit.definitions.clusterings.stab`.
 
@@ -82,6 +82,7 @@ def clustering_stability(
         The size of each sample.
     distance
         ``distance(a, b, weights)`` between two lists of labels, such as :func:`matching_distance`.
+        It must be symmetric, and 0 between a clustering and itself.
 
     Returns
     -------
@@ -107,6 +108,7 @@ def clustering_stability(
     n = whole_number("n", n)
     function("distance", distance, "a", "b", "weights")
     runner = runner_for(algorithm, points)
+    expectation = expectation_for(distance, masses)
 
-    law = runner.law(masses, n)
-    return ClusteringStability(value=expected_distance(law, masses, distance), law=law, n=n)
+    law = runner.law(masses, n, expectation.most_outputs())
+    return ClusteringStability(value=expectation.under(law), law=law, n=n)

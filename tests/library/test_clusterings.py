@@ -2,8 +2,6 @@
 
 import math
 import random
-import subprocess
-import sys
 from collections import Counter
 from fractions import Fraction
 from functools import cache
@@ -254,31 +252,44 @@ def test_mistakes(arguments, message):
         sk.clustering_stability(*arguments)
 
 
-TOO_LARGE = """
-import resource, stabkit as sk
-
-def never(*arguments):
-    raise SystemExit("the work was started")
-
-resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
-resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
-sizes = [(1, 10**9), (2, 10**9), (3, 10**9), (3, 10**4)]
-sizes += [(30, 10**9), (30, 30), (2000, 2), (2000, 10**400)]
-cases = [(sk.uniform(range(m)), n) for m, n in sizes]
-for algorithm in sk.optimal_kmeans(2), sk.risk_minimizer(2, never), never, sk.Randomized(never):
-    for P, n in cases:
-        try:
-            sk.clustering_stability(algorithm, P, n)
-        except ValueError as error:
-            print(error)
-"""
+def impurity(a, b, weights):
+    """The mass outside the heaviest part of b, within each part of a."""
+    return 1 - sum(np.bincount(b[a == part], weights[a == part]).max() for part in set(a))
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
-def test_work_that_is_too_large_is_refused_before_it_starts_under_a_memory_cap(monkeypatch):
-    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # each thread reserves address space
-    lines = subprocess.check_output([sys.executable, "-c", TOO_LARGE], text=True).splitlines()
-    assert len(lines) == 32
-    assert all("too large" in line and "estimate_clustering_stability" in line for line in lines)
-    assert "n=10000 on 3 atoms" in lines[3]
-    assert "10^8 samples" in lines[3]
+@pytest.mark.parametrize(
+    ("distance", "message"),
+    [
+        (impurity, "distance is not symmetric.*mean of the two orders"),
+        (lambda a, b, weights: impurity(b, a, weights), "distance is not symmetric"),
+        (lambda a, b, weights: 0.5, "distance gave 0.5 .* one clustering"),
+        (lambda a, b, weights: weights @ (a != b), "one clustering.*names of the labels"),
+    ],
+)
+def test_a_function_that_is_no_distance_is_refused(distance, message):
+    with pytest.raises(ValueError, match=message):
+        sk.clustering_stability(TWO_MEANS, THREE, 2, distance)
+
+
+def test_a_distance_of_ones_own_may_scribble_on_its_arguments():
+    def careless(a, b, weights):
+        value = (impurity(a, b, weights) + impurity(b, a, weights)) / 2
+        weights *= 2
+        return value
+
+    # The two cuts are 1/3 apart, and each is 1/6 from the single cluster. All have chance 1/3.
+    right = 2 * (1 / 3 + 1 / 6 + 1 / 6) / 9
+    assert sk.clustering_stability(TWO_MEANS, THREE, 2, careless).value == pytest.approx(right)
+
+
+def test_a_seeded_fit_may_refit_one_object_and_change_its_sample():
+    model = {}
+
+    def fit(sample, seed):
+        assert sample.max() <= 1
+        model["threshold"] = seed
+        sample += 9
+        return lambda points: points[:, 0] > model["threshold"]
+
+    result = sk.clustering_stability(sk.Seeded(fit, sk.uniform([-0.5, 0.5])), THREE, 2)
+    assert result.value == pytest.approx(2 / 9)

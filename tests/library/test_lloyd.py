@@ -13,6 +13,7 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import load_iris, make_blobs
 
 import stabkit as sk
+from stabkit.clusterings import lloyd
 from stabkit.clusterings._engine import runs
 from stabkit.definitions import clusterings as plain
 
@@ -33,7 +34,7 @@ def plain_descent(sample, centres):
 
 @settings(max_examples=30)
 @given(st.integers(0, 10**6), st.integers(2, 4), st.integers(1, 3))
-def test_runs_made_together_end_where_the_best_plain_run_ends(seed, k, dimension):
+def test_runs_made_together_or_one_by_one_end_where_plain_runs_end(seed, k, dimension):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(12, dimension))
     sample = tuple(map(tuple, X.tolist()))
@@ -42,6 +43,9 @@ def test_runs_made_together_end_where_the_best_plain_run_ends(seed, k, dimension
     best = min(ends, key=lambda C: sum(len(B) * X[list(B)].var(axis=0).sum() for B in C))
     found = runs.descend(runs.Cloud(X - X.mean(axis=0)), starts.T)
     assert plain.clustering(range(12), found.members.argmax(axis=0)) == best
+    for start, end in zip(starts, ends):
+        _, centres = lloyd.descend(X, X[start])
+        assert plain.clustering(range(12), sk.Clustering(centres)(X)) == end
 
 
 def test_iris_has_its_known_optimum():
@@ -185,6 +189,7 @@ def test_a_constant_column_changes_nothing():
             "column 'width'.*decimal comma",
         ),
         (lambda: sk.kmeans(2)(IRIS, rng=0)(IRIS[0]), r"points has shape \(4, 1\).*4 columns"),
+        (lambda: sk.Clustering([0, 1], parts=[0]), "parts must be one label for each of the 2"),
         (lambda: sk.Clustering([0, np.inf]), "centres has inf"),
     ],
 )

@@ -3,6 +3,6 @@
 - ``searches`` finds the partitions of least risk: among all ``partitions``, or along a ``line``.
 - ``laws`` runs an algorithm on all ``samples``, and ``expectations`` turns that law into stab.
 - ``runs`` makes many runs of Lloyd's algorithm at once.
-- ``pairing`` pairs off the parts of two clusterings.
+- ``means`` finds the centres of parts, and ``pairing`` pairs off the parts of two clusterings.
 - ``ties`` says when two floats stand for the same number.
 """

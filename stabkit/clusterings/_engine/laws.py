@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 
@@ -15,14 +15,16 @@ from stabkit._checks.arguments import brief, function
 from stabkit._checks.labels import Labeller, Labels, checked, numbered
 from stabkit._checks.returns import call
 from stabkit._display import progress
-from stabkit.clusterings._engine.samples import ESTIMATE, MAX_N, Batch, batches
+from stabkit.clusterings._engine.samples import ESTIMATE, Batch, batches
 from stabkit.clusterings._engine.searches import Search
-from stabkit.clusterings._engine.ties import nearest
+from stabkit.clusterings._engine.ties import CertainTies, smallest_gap
 from stabkit.clusterings.optima import RiskMinimizer
 from stabkit.learners.randomized import Randomized, Seeded
 
 Law = dict[Labels, float]
 Outputs = Iterator[tuple[Labels, float]]
+#: From a sample to an algorithm's outputs on it, with their probabilities.
+Clusterings = Callable[[np.ndarray], Iterable[tuple[object, Fraction | float]]]
 Algorithm = Callable[[np.ndarray], Labeller] | RiskMinimizer | Randomized | Seeded
 
 #: The most ways in which the midway atoms may choose, for one optimum.
@@ -47,13 +49,19 @@ class Runner(ABC):
     def outputs(self, batch: Batch, chances: np.ndarray) -> Outputs:
         """The outputs on samples with these chances, each with the probability that it gains."""
 
-    def law(self, masses: np.ndarray, n: int) -> Law:
+    def law(self, masses: np.ndarray, n: int, most_outputs: int) -> Law:
         """The law of the output on a sample of size n, likeliest first."""
         work = batches(len(self.points), n, lambda: self.microseconds(n))
         found: Law = defaultdict(float)
         for batch in progress(work, len(work), "Clustering samples"):
             for labels, chance in self.outputs(batch, batch.chances(masses)):
                 found[labels] += chance
+                if len(found) > most_outputs:
+                    raise ValueError(
+                        f"n={n} on {len(self.points)} atoms is too large: the algorithm has over "
+                        f"{most_outputs:,} different outputs to compare. Lower n, or use "
+                        f"{ESTIMATE}. sk.hamming_distance allows the most."
+                    )
         return _likeliest_first(found)
 
 
@@ -70,6 +78,7 @@ class OptimumRunner(Runner):
     """A risk minimizer, run on a whole batch at once. Every tie is split evenly."""
 
     search: Search
+    ties: CertainTies
 
     def microseconds(self, n: int) -> float:
         m = len(self.points)
@@ -79,7 +88,8 @@ class OptimumRunner(Runner):
         return 6 + arithmetic + self.search.microseconds(most_seen)
 
     def outputs(self, batch: Batch, chances: np.ndarray) -> Outputs:
-        optima, wins = self.search.winners(self.points[batch.seen], batch.counts.T / batch.n)
+        masses = batch.counts.T / batch.n
+        optima, wins = self.search.winners(self.points[batch.seen], masses, self.ties)
         shares = chances / wins.sum(axis=0)
         for labels, won in zip(optima, wins):
             if len(batch.seen) == len(self.points):
@@ -92,15 +102,19 @@ class OptimumRunner(Runner):
         """Let every atom join a nearest centre. The centres move from sample to sample."""
         members, parts = self.search.centres(labels)
         weights = batch.counts[:, None] * members  # by sample, centre and seen atom
-        offsets = self.points - self.points[0]
-        centres = weights @ offsets[batch.seen] / weights.sum(axis=2, keepdims=True)
-        squares = ((offsets[:, None] - centres[:, None]) ** 2).sum(axis=3)
-        is_nearest = nearest(squares, self.points)  # by sample, atom and centre
+        weights = weights / weights.sum(axis=2, keepdims=True)
+        # The step from an atom to a centre is the mean of its steps to that centre's points.
+        seen = self.points[batch.seen]
+        steps = weights[:, None] @ (seen - self.points[:, None])  # by sample, atom, centre and axis
+        is_nearest = self.ties.nearest((steps**2).sum(axis=3), smallest_gap(seen))
 
         # Samples that give every atom the same nearest centres have the same outputs.
-        patterns, pattern_of_sample = np.unique(is_nearest, axis=0, return_inverse=True)
-        for pattern, share in zip(patterns, np.bincount(pattern_of_sample.ravel(), shares)):
-            choices = [set(parts[marked].tolist()) for marked in pattern]
+        patterns: dict[bytes, float] = defaultdict(float)
+        for pattern, share in zip(is_nearest, shares.tolist()):
+            patterns[pattern.tobytes()] += share
+        for marks, share in patterns.items():
+            by_atom = np.frombuffer(marks, dtype=bool).reshape(-1, len(parts)).tolist()
+            choices = [set(compress(parts.tolist(), marked)) for marked in by_atom]
             yield from _every_choice(choices, share)
 
 
@@ -119,23 +133,24 @@ def _every_choice(choices: list[set[int]], share: float) -> Outputs:
 class SampleRunner(Runner):
     """Any other algorithm, run on one sample at a time.
 
-    Each sample is run again in other orders, a likely one many times. That catches an algorithm
-    that heeds the order, or is random without saying so.
+    Each sample is run again backwards, and a likely one in many more orders. That catches an
+    algorithm that heeds the order, or is random without saying so.
     """
 
-    #: ``clusterings(sample)`` gives the algorithm's outputs, with their probabilities.
-    clusterings: Callable[[np.ndarray], Iterable[tuple[object, Fraction | float]]]
+    clusterings: Clusterings
     fits_per_sample: int = 1
 
     def microseconds(self, n: int) -> float:
-        return (100 + self.points.size + min(n, MAX_N) / 10) * self.fits_per_sample
+        return (100 + self.points.size + n / 10) * self.fits_per_sample
 
     def outputs(self, batch: Batch, chances: np.ndarray) -> Outputs:
         rng = np.random.default_rng(0)
         for counts, chance in zip(batch.counts, chances):
             sample = np.repeat(self.points[batch.seen], counts, axis=0)
-            law = self.run(rng.permutation(sample))
-            for _ in range(1 + int(50 * chance)):
+            shuffled = rng.permutation(sample)
+            law = self.run(shuffled.copy())
+            _refuse_if_different(law, self.run(shuffled[::-1].copy()), sample)
+            for _ in range(int(50 * chance)):
                 _refuse_if_different(law, self.run(rng.permutation(sample)), sample)
             for labels, probability in law.items():
                 yield labels, chance * probability
@@ -158,15 +173,23 @@ def _refuse_if_different(law: Law, again: Law, sample: np.ndarray) -> None:
         )
 
 
+def _by_seed(algorithm: Seeded) -> Clusterings:
+    """One fit at a time, on its own copy: a fit may change its sample, or refit one object."""
+    return lambda sample: (
+        (call("fit", algorithm.fit, sample.copy(), seed), chance)
+        for seed, chance in algorithm.seeds.items()
+    )
+
+
 def runner_for(algorithm: Algorithm, points: np.ndarray) -> Runner:
     """The runner for this kind of algorithm. One whose outputs cannot be listed is refused."""
     if isinstance(algorithm, RiskMinimizer):
-        return OptimumRunner(points=points, search=algorithm.search)
+        return OptimumRunner(points=points, search=algorithm.search, ties=CertainTies(points))
     if isinstance(algorithm, Randomized):
         return SampleRunner(points=points, clusterings=algorithm.outputs)
     if isinstance(algorithm, Seeded):
         seeds = len(algorithm.seeds.outcomes)
-        return SampleRunner(points=points, clusterings=algorithm.outputs, fits_per_sample=seeds)
+        return SampleRunner(points=points, clusterings=_by_seed(algorithm), fits_per_sample=seeds)
     takes_rng = callable(algorithm) and "rng" in inspect.signature(algorithm).parameters
     if takes_rng or hasattr(algorithm, "fit"):
         raise TypeError(

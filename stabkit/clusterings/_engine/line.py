@@ -6,7 +6,7 @@ points. And without its last run, an optimum is an optimum of the points that ar
 
 import numpy as np
 
-from stabkit.clusterings._engine.ties import tolerance
+from stabkit.clusterings._engine.ties import CertainTies, Ties
 
 MAX_WORK = 3 * 10**9
 #: To fill in one entry of the table takes as long as to try this many cuts.
@@ -17,10 +17,13 @@ MAX_LABELS = 10**7
 
 def first_run_risks(x: np.ndarray, masses: np.ndarray) -> np.ndarray:
     """The risk of making one cluster of the first point, of the first two, and so on."""
-    offsets = x - x[0]  # measured from within the run, so that rounding spares a tight cluster
-    squares = (masses * offsets**2).cumsum()
-    sums = (masses * offsets).cumsum()
-    return (squares - sums**2 / masses.cumsum()).clip(min=0)
+    # A point of mass m, a lead d beyond the mean of a mass M before it, adds d² m M/(m + M).
+    # Each sum has terms of one sign, so that rounding spares a tight cluster and a light point.
+    so_far = masses.cumsum()
+    before = so_far[:-1]
+    leads = (before * (x[1:] - x[:-1])).cumsum() / before
+    added = leads**2 * masses[1:] * (before / so_far[1:])
+    return np.concatenate([[0], added.cumsum()])
 
 
 class Line:
@@ -41,7 +44,7 @@ class Line:
                 f"k={k} on {len(x)} distinct points is too large to solve exactly. "
                 "Lower k, or use sk.kmeans."
             )
-        self.tolerance = tolerance(x[:, None])
+        self.ties = Ties(x[:, None])
         self.least = np.zeros((k, self.spare + 1))
         self.log_ways = np.zeros((k, self.spare + 1))
         self.least[0] = first_run_risks(x, masses)[: self.spare + 1]
@@ -50,16 +53,21 @@ class Line:
                 self.fill(j, extra)
         self.fill(k - 1, self.spare)  # the last run has to end at the last point
 
-    def fill(self, j: int, extra: int) -> np.ndarray:
-        """Fill in an entry. Return the extras of the runs before j from which it is reached."""
+    def risks(self, j: int, extra: int) -> np.ndarray:
+        """The least risk for an entry, by the number of extra points in the runs before j."""
         backwards = slice(j + extra, j - 1, -1)
         last_run = first_run_risks(self.x[backwards], self.masses[backwards])[::-1]
-        risks = self.least[j - 1, : extra + 1] + last_run
-        least = risks.min()
-        tied = np.flatnonzero(risks <= least * (1 + self.tolerance))
-        self.least[j, extra] = least
-        self.log_ways[j, extra] = np.logaddexp.reduce(self.log_ways[j - 1, tied])
-        return tied
+        return self.least[j - 1, : extra + 1] + last_run
+
+    def fill(self, j: int, extra: int) -> None:
+        risks = self.risks(j, extra)
+        is_best = self.ties.least_kmeans_risks(risks)
+        self.least[j, extra] = risks.min()
+        self.log_ways[j, extra] = np.logaddexp.reduce(self.log_ways[j - 1, : extra + 1][is_best])
+
+    def best_cuts(self, j: int, extra: int, ties: Ties) -> np.ndarray:
+        """The entries of the row before from which an entry is reached."""
+        return np.flatnonzero(ties.least_kmeans_risks(self.risks(j, extra)))
 
     def every_optimum(self) -> np.ndarray:
         """Walk back from the last run along every tied cut. Return rows of labels."""
@@ -68,16 +76,17 @@ class Line:
                 f"k={self.k} leaves too many tied optima to list. "
                 "sk.optimal_kmeans(k)(sample, rng=0) draws one."
             )
+        ties = CertainTies(self.x[:, None])
         paths = [[self.spare]]
         for j in reversed(range(1, self.k)):
-            paths = [[extra, *path] for path in paths for extra in self.fill(j, path[0])]
+            paths = [[cut, *path] for path in paths for cut in self.best_cuts(j, path[0], ties)]
         return np.array([self.labels(path) for path in paths])
 
     def draw_optimum(self, rng: np.random.Generator) -> np.ndarray:
         """Walk back along one path, picking each cut in proportion to its number of ways."""
         path = [self.spare]
         for j in reversed(range(1, self.k)):
-            tied = self.fill(j, path[0])
+            tied = self.best_cuts(j, path[0], self.ties)
             # With Gumbel noise added, each logarithm is the largest with just that chance.
             noisy = self.log_ways[j - 1, tied] + rng.gumbel(size=len(tied))
             path.insert(0, tied[noisy.argmax()])

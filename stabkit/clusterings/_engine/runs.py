@@ -1,5 +1,6 @@
 """Many runs of Lloyd's algorithm at once, so that one matrix product makes a step of them all.
 
+``draw_starts`` and ``descend`` do for a batch of runs what their namesakes in lloyd.py do for one.
 The centres of all runs are the rows of one array: the first centre of every run, then the second
 of every run, and so on.
 """
@@ -13,6 +14,8 @@ MAX_STEPS = 300
 LEAST_GAIN = 1e-4
 #: Runs are made together while they have this many distances in all, which fit in the cache.
 CACHE = 2**18
+#: A risk is found as 1 minus the centres' variance, so one below this is lost to rounding.
+LEAST_RISK = 1e-10
 #: Stands in for a squared distance that is 0, or that rounding has made negative.
 ALL_BUT_ZERO = 1e-30
 
@@ -62,8 +65,10 @@ class Cloud:
         return 1 + 2 / self.n * np.add.reduce(by_centre.reshape(k, -1))
 
 
-def best_of_runs(points: np.ndarray, k: int, restarts: int, rng: np.random.Generator) -> np.ndarray:
-    """The centres of the run of least risk."""
+def best_of_runs(
+    points: np.ndarray, k: int, restarts: int, rng: np.random.Generator
+) -> np.ndarray | None:
+    """The centres of the run of least risk, or None if rounding may have hidden a better run."""
     n = len(points)
     mean = np.ones(n).dot(points) / n
     centred = points - mean
@@ -74,9 +79,10 @@ def best_of_runs(points: np.ndarray, k: int, restarts: int, rng: np.random.Gener
     ends = (descend(cloud, draw_starts(cloud, k, runs, rng)) for runs in batches)
     best = min(ends, key=lambda run: run.risk)
 
-    sizes = best.members.sum(axis=1)
-    is_used = sizes > 0
-    return mean + best.members[is_used].dot(centred) / sizes[is_used, None]
+    members = best.members[best.members.any(axis=1)]
+    if best.risk < LEAST_RISK and any(np.ptp(points[part], axis=0).any() for part in members):
+        return None
+    return mean + members.dot(centred) / members.sum(axis=1, keepdims=True)
 
 
 def draw_starts(cloud: Cloud, k: int, runs: int, rng: np.random.Generator) -> np.ndarray:

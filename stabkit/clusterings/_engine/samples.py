@@ -5,6 +5,7 @@ have the multinomial distribution.
 """
 
 import math
+import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
@@ -51,6 +52,8 @@ def batches(m: int, n: int, microseconds: Callable[[], float]) -> list[Batch]:
         pieces = np.array_split(counts, math.ceil(len(counts) * share_of_a_batch))
         for seen in combinations(range(m), size):
             found += [Batch(seen=list(seen), counts=piece) for piece in pieces]
+    # Like sets give like outputs. Mixed up, they soon show whether the outputs will be too many.
+    random.Random(0).shuffle(found)
     return found
 
 

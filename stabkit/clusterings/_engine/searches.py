@@ -14,20 +14,18 @@ from stabkit._checks.arguments import brief
 from stabkit._checks.labels import Labels
 from stabkit._checks.returns import call, is_loss
 from stabkit.clusterings._engine.line import Line
+from stabkit.clusterings._engine.means import means
 from stabkit.clusterings._engine.partitions import partitions
-from stabkit.clusterings._engine.ties import tolerance
+from stabkit.clusterings._engine.ties import CertainTies, Ties, smallest_gap
 from stabkit.clusterings.clustering import Clustering
 
 #: ``risk(points, masses, labels)``.
 Risk = Callable[[np.ndarray, np.ndarray, np.ndarray], float]
 
-
-def means(points: np.ndarray, masses: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The mean of each part, for labels 0, 1, 2, …"""
-    offsets = points - points[0]
-    sums = np.array([np.bincount(labels, masses * column) for column in offsets.T])
-    part_masses = np.bincount(labels, masses).clip(min=1e-300)
-    return points[0] + (sums / part_masses).T
+#: The most labels, over all partitions, that are tried under a user's risk and under k-means.
+MAX_LABELS = 10**6
+MAX_KMEANS_LABELS = 2 * 10**7
+MAX_MULTIPLICATIONS = 10**11
 
 
 @dataclass
@@ -45,6 +43,10 @@ class Search(ABC):
         """A row for each candidate: its risk under each column of ``masses``."""
 
     @abstractmethod
+    def least(self, risks: np.ndarray, points: np.ndarray, ties: Ties) -> np.ndarray:
+        """Mark the least risks in each column."""
+
+    @abstractmethod
     def microseconds(self, m: int) -> int:
         """A guess at the time that calls of the risk take, for one distribution on m points."""
 
@@ -58,22 +60,24 @@ class Search(ABC):
     def centres(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each centre of that clustering, the points that it is the mean of, and its part."""
 
-    def winners(self, points: np.ndarray, masses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def winners(
+        self, points: np.ndarray, masses: np.ndarray, ties: Ties
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The partitions that are optimal under some column of ``masses``, and under which."""
         candidates = self.candidates(len(points))
-        risks = self.risks(points, masses, candidates)
-        wins = risks <= risks.min(axis=0) * (1 + tolerance(points))
+        wins = self.least(self.risks(points, masses, candidates), points, ties)
         ever_wins = wins.any(axis=1)
         return candidates[ever_wins], wins[ever_wins]
 
     def every_optimum(self, points: np.ndarray, masses: np.ndarray) -> np.ndarray:
-        optima, _ = self.winners(points, masses[:, None])
+        optima, _ = self.winners(points, masses[:, None], CertainTies(points))
         return optima
 
     def draw_optimum(
         self, points: np.ndarray, masses: np.ndarray, rng: np.random.Generator
     ) -> np.ndarray:
-        return rng.choice(self.every_optimum(points, masses))
+        optima, _ = self.winners(points, masses[:, None], Ties(points))
+        return rng.choice(optima)
 
 
 @dataclass
@@ -83,7 +87,7 @@ class AnyRiskSearch(Search):
     risk: Risk
 
     def candidates(self, m: int) -> np.ndarray:
-        return partitions(m, fewest=1, most=self.k, limit=10**6)
+        return partitions(m, fewest=1, most=self.k, limit=MAX_LABELS)
 
     def risks(self, points: np.ndarray, masses: np.ndarray, candidates: np.ndarray) -> np.ndarray:
         return np.array(
@@ -98,6 +102,9 @@ class AnyRiskSearch(Search):
                 "but must return a number, 0 or more."
             )
         return max(float(value), 0.0)
+
+    def least(self, risks: np.ndarray, points: np.ndarray, ties: Ties) -> np.ndarray:
+        return ties.least_risks(risks, smallest_gap(points))
 
     def microseconds(self, m: int) -> int:
         return 30 * len(self.candidates(m))
@@ -116,7 +123,9 @@ class KMeansSearch(Search):
 
     def candidates(self, m: int) -> np.ndarray:
         # To split a cluster lowers the risk, so an optimum has as many parts as it can.
-        return partitions(m, fewest=min(self.k, m), most=self.k, limit=2 * 10**7)
+        parts = min(self.k, m)
+        limit = min(MAX_KMEANS_LABELS, MAX_MULTIPLICATIONS // (parts * m))
+        return partitions(m, fewest=parts, most=self.k, limit=limit)
 
     def risks(self, points: np.ndarray, masses: np.ndarray, candidates: np.ndarray) -> np.ndarray:
         # A part with masses w adds Σᵢⱼ wᵢ wⱼ |xᵢ − xⱼ|² / (2 Σᵢ wᵢ), in which nothing cancels.
@@ -126,6 +135,9 @@ class KMeansSearch(Search):
             w = (candidates == part)[:, :, None] * masses  # by candidate, point and distribution
             risks += np.einsum("cpd,cpd->cd", squares @ w, w) / (2 * w.sum(axis=1))
         return risks
+
+    def least(self, risks: np.ndarray, points: np.ndarray, ties: Ties) -> np.ndarray:
+        return ties.least_kmeans_risks(risks)
 
     def microseconds(self, m: int) -> int:
         return 0
@@ -141,11 +153,9 @@ class KMeansSearch(Search):
         return labels == parts[:, None], parts
 
     def every_optimum(self, points: np.ndarray, masses: np.ndarray) -> np.ndarray:
-        if self.k == 1:
-            return np.zeros((1, len(points)), dtype=int)
-        if self.k >= len(points):
-            return np.arange(len(points))[None]
-        if self.is_line(points):
+        if not 1 < self.k < len(points):
+            return self.only_candidate(len(points))[None]
+        if points.shape[1] == 1:
             line, places = self.line(points, masses)
             return line.every_optimum()[:, places]
         return super().every_optimum(points, masses)
@@ -153,14 +163,16 @@ class KMeansSearch(Search):
     def draw_optimum(
         self, points: np.ndarray, masses: np.ndarray, rng: np.random.Generator
     ) -> np.ndarray:
-        if self.is_line(points):
+        if not 1 < self.k < len(points):
+            return self.only_candidate(len(points))
+        if points.shape[1] == 1:
             line, places = self.line(points, masses)
             return line.draw_optimum(rng)[places]
         return super().draw_optimum(points, masses, rng)
 
-    def is_line(self, points: np.ndarray) -> bool:
-        """Whether the points are on a line, with a choice of where to cut it."""
-        return points.shape[1] == 1 and 1 < self.k < len(points)
+    def only_candidate(self, m: int) -> np.ndarray:
+        """All the points together if k is 1, and each alone if k is m or more."""
+        return np.zeros(m, dtype=int) if self.k == 1 else np.arange(m)
 
     def line(self, points: np.ndarray, masses: np.ndarray) -> tuple[Line, np.ndarray]:
         """The points in order along the line, and the place of each in that order."""
