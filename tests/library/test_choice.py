@@ -245,9 +245,8 @@ def test_one_column_in_any_form():
 
 
 def test_repeated_rows_and_more_columns_than_rows():
-    assert quick([0] * 20 + [1] * 20 + [5], [2, 3]).evidence[3].labels.tolist() == [0] * 20 + [
-        1
-    ] * 20 + [2]
+    X = [0] * 20 + [1] * 20 + [2]
+    assert quick(X, [2, 3]).evidence[3].labels.tolist() == X
     assert quick(blobs([[0] * 100, [2] * 100], 15)).k == 2
 
 
@@ -259,12 +258,18 @@ def test_repeated_rows_and_more_columns_than_rows():
         ({"ks": [1]}, ValueError, r"ks must list values of 2 or more"),
         ({"ks": [0, 2]}, ValueError, r"ks must be a whole number.* 0"),
         ({"ks": [2.5]}, ValueError, r"ks must be a whole number.*2\.5"),
-        ({"ks": range(2, 10**12)}, ValueError, r"ks is range\(2, 10+\).*120 rows.*k=60"),
+        ({"ks": range(2, 10**12)}, ValueError, r"ks is range\(2, 10+\).*more than 200 values"),
+        ({"ks": [2, 61]}, ValueError, r"ks is \[2, 61\].*120 rows.*k=60"),
+        ({"max_rows": 7}, ValueError, r"max_rows must be a whole number, 8 or more"),
+        ({"max_rows": "all"}, TypeError, r"max_rows must be a whole number"),
+        ({"trials": 10**9}, ValueError, r"trials"),
+        ({"X": THREE * 1e160}, ValueError, r"X has a value of size .* Rescale"),
+        ({"X": THREE * 1e-170}, ValueError, r"X has a spread of .* Rescale"),
         ({"ks": KMeans()}, ValueError, r"ks must list.*KMeans"),
         ({"X": range(2, 9), "ks": THREE}, TypeError, r"ks must be a whole number"),
         ({"X": sk.kmeans, "ks": THREE}, ValueError, r"X must be a table.*order of the arguments"),
         ({"X": (THREE, TRUTH)}, (TypeError, ValueError), r"^X "),
-        ({"X": THREE[:7]}, ValueError, r"ks is \(2, 3, 4\).*7 rows.*k=3.*lower ks"),
+        ({"X": THREE[:7]}, ValueError, r"ks is \[2, 3, 4\].*7 rows.*k=3.*lower ks"),
         ({"X": [0, 1] * 20}, ValueError, r"2 of them distinct.*k=2"),
         ({"X": [[3, 3]] * 20}, ValueError, r"1 of them distinct"),
         ({"X": []}, ValueError, r"X must be a table"),

@@ -1,7 +1,7 @@
 """Choosing the number of clusters by stability (chapter 11).
 
-Start at ``choose``. It takes the ``measurements``, holds them to the ``rule``, writes the ``notes``
-and returns the ``results``.
+Start at ``choose``. It selects the ``rows``, gathers the ``evidence`` by taking ``measurements``
+and holding them to the ``rule``, writes the ``notes`` and returns the ``results``.
 """
 
 from stabkit.estimates.choice.choose import choose_k

@@ -1,22 +1,23 @@
 """The choice of k, from start to end."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 from itertools import islice
 
 import numpy as np
 
 from stabkit._checks.arguments import Rng, brief, generator, whole_number
-from stabkit._checks.data import Table, as_points, column_names
-from stabkit._checks.labels import numbered
-from stabkit.adapters.clusterers import last_step, with_k
+from stabkit._checks.data import Table
 from stabkit.adapters.estimators import Estimator
+from stabkit.adapters.families import with_shared_steps
+from stabkit.adapters.tables import as_given, size
 from stabkit.clusterings.lloyd import kmeans
-from stabkit.estimates.choice import notes
-from stabkit.estimates.choice.evidence import Candidate, split_once, weigh
-from stabkit.estimates.choice.measurements import NullBox
+from stabkit.estimates.choice.evidence import gather
+from stabkit.estimates.choice.notes import write_notes
 from stabkit.estimates.choice.results import Choice
-from stabkit.estimates.trials import run_trials
+from stabkit.estimates.choice.rows import Selection, select
+
+MAX_KS = 200
+MAX_TRIALS = 10_000
 
 
 def choose_k(
@@ -25,6 +26,7 @@ def choose_k(
     algorithm: Callable[[int], object] | Estimator = kmeans,
     *,
     trials: int = 20,
+    max_rows: int = 10_000,
     rng: Rng = None,
     n_jobs: int | None = None,
 ) -> Choice:
@@ -39,24 +41,31 @@ def choose_k(
     3. every cut lies in a valley: midway between two centres, rows are at most 0.8 times as crowded
        as at the centres.
 
-    The choice is the largest supported k, or 1 if there is none. The rule is a tested heuristic
-    and not a theorem. It merges groups that overlap heavily, can miss a tiny group, and takes
-    coarsely rounded values for clusters.
+    The choice is the largest supported k, or 1 if there is none. Stray rows, which lie far from all
+    the others, are set aside first and named in a note.
+
+    The rule is a tested heuristic and not a theorem. It merges groups that overlap heavily, can
+    miss a tiny group, and takes coarsely rounded values for clusters. With many columns and few
+    rows, even noise passes the third test, and the other two must do the work.
 
     Taught in :ref:`ch-choosing-k`.
 
     Parameters
     ----------
-    X : array, DataFrame or list of rows
-        The data. Columns are used in the units in which they come.
+    X : array, DataFrame, sparse matrix or list of rows
+        The data. Columns are used in the units in which they come. A pipeline gets X as it is, so
+        X may then hold text, categories or gaps.
     ks : iterable of int
         The values of k to try. One cluster is always a possible answer, listed or not.
     algorithm : function or scikit-learn clusterer
         A function from k to a clustering algorithm, such as :func:`kmeans`, or an estimator whose
         ``n_clusters`` (else ``n_components``) is set on clones. A pipeline's earlier steps are
-        fitted to the whole table, and everything is measured on their output.
+        fitted to the whole table (and again without any strays), and everything is measured on
+        their output.
     trials : int
         The number of splits, and of null data sets. Each k costs ``4 * trials + 1`` fits.
+    max_rows : int
+        A larger table is judged on this many of its rows, drawn at random. Every row gets a label.
     rng : int, Generator or None
         The seed. The same seed gives the same result for any ``n_jobs``.
     n_jobs : int or None
@@ -73,43 +82,50 @@ def choose_k(
     >>> sk.choose_k(groups, ks=range(2, 6), rng=0).k
     3
     """
+    X = as_given(X, "X")
+    ks = _read_ks(ks)
+    trials = whole_number("trials", trials, maximum=MAX_TRIALS)
+    max_rows = whole_number("max_rows", max_rows, minimum=2 * max(ks))
     rng = generator(rng)
-    algorithm, table = last_step(algorithm, X, rng)
-    points = as_points(table, "X")
 
-    candidates = []
-    for k in _read_ks(ks, points):
-        clusterer = with_k(algorithm, k)
-        labels = numbered(clusterer.fit(points, rng)(points), "algorithm's output")
-        candidates.append(Candidate(k=k, clusterer=clusterer, labels=np.array(labels)))
-    trial = partial(split_once, points, NullBox(points), candidates)
-    evidence = weigh(points, candidates, run_trials(trial, trials, rng, n_jobs, "choosing k"))
-
+    selection = select(X, with_shared_steps(algorithm, ks), max_rows, rng)
+    evidence = gather(selection, _with_room(ks, selection), trials, rng, n_jobs)
     supported = tuple(k for k in evidence if not evidence[k].failed)
     chosen = max(supported, default=1)
+
     return Choice(
         k=chosen,
         supported=supported,
-        labels=evidence[chosen].labels if supported else np.zeros(len(points), dtype=int),
+        labels=evidence[chosen].labels if supported else np.zeros(size(X), dtype=int),
         evidence=evidence,
-        notes=(*notes.on_evidence(evidence, chosen), *notes.on_scales(points, column_names(table))),
+        notes=write_notes(X, selection, evidence, chosen),
     )
 
 
-def _read_ks(ks: Iterable[int], points: np.ndarray) -> list[int]:
-    """The values of ``ks`` above 1, in order, provided that the rows can fill them."""
-    rows = len(points)
-    listed = islice(ks, 10 * rows) if np.iterable(ks) else ()  # a vast range is not read to its end
+def _read_ks(ks: Iterable[int]) -> list[int]:
+    """The values of ``ks`` above 1, in order."""
+    listed = list(islice(ks, MAX_KS + 1)) if np.iterable(ks) else []
     found = sorted({whole_number("each of ks", k) for k in listed} - {1})
     if not found:
         raise ValueError(
             f"ks must list values of 2 or more to try, as range(2, 9) does, but is {brief(ks)}."
         )
-    distinct = len(np.unique(points, axis=0))
-    room = min(rows // 2, distinct)
-    if max(found) > room:
+    if len(listed) > MAX_KS:
         raise ValueError(
-            f"ks is {brief(ks)}, but X has {rows} rows, {distinct} of them distinct, so its halves "
-            f"cannot hold more than k={room}. Supply more rows, or lower ks."
+            f"ks is {brief(ks)}, which lists more than {MAX_KS} values. "
+            "Take larger steps, and then look closely around the best."
         )
     return found
+
+
+def _with_room(ks: list[int], selection: Selection) -> list[int]:
+    """Refuse ``ks`` that X cannot fill. Drop any for which only its strays would make room."""
+    points = selection.whole.points
+    distinct = len(np.unique(points, axis=0))
+    room = min(len(points) // 2, distinct)
+    if max(ks) > room:
+        raise ValueError(
+            f"ks is {brief(ks)}, but X has {len(points)} rows, {distinct} of them distinct, so its "
+            f"halves cannot hold more than k={room}. Supply more rows, or lower ks."
+        )
+    return [k for k in ks if k <= len(selection.judged.rows) // 2] or ks

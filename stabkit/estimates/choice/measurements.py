@@ -35,10 +35,14 @@ class NullBox:
         return self.mean + along_edges @ self.edges
 
 
+def overlaps(labels: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Entry (i, j) counts the rows that have the label i in ``labels`` and j in ``other``."""
+    return sparse.coo_matrix((np.ones(len(labels)), (labels, other))).toarray()
+
+
 def best_jaccard(labels: np.ndarray, other: np.ndarray) -> np.ndarray:
     """For each cluster B of ``labels``, the largest |B ∩ B′| / |B ∪ B′| over B′ in ``other``."""
-    pairs = (labels, as_codes(other, "algorithm's output"))
-    intersections = sparse.coo_matrix((np.ones(len(labels)), pairs)).toarray()
+    intersections = overlaps(labels, as_codes(other, "algorithm's output"))
     sizes = intersections.sum(axis=1, keepdims=True)
     other_sizes = intersections.sum(axis=0)
     unions = sizes + other_sizes - intersections

@@ -77,11 +77,12 @@ class Choice(Shown):
     supported : tuple of int
         Every k that passes all three tests. Nested clusters give more than one.
     labels : ndarray
-        The cluster of each row, at the chosen k.
+        The cluster of each row of X, at the chosen k.
     evidence : dict
         The :class:`Evidence` for each k that was tried.
     notes : tuple of str
-        Whatever should be known before the choice is relied on.
+        Whatever should be known before the choice is relied on: stray rows, near misses, a column
+        with few values that makes the clusters, columns in different units.
 
     Examples
     --------

@@ -9,15 +9,20 @@ MAX_RATIO = 0.8
 MIN_JACCARD = 0.8
 #: The valley ratio may be at most this.
 MAX_VALLEY = 0.8
+#: A figure this near to its threshold is a near miss or a narrow pass, and gets a note.
+MARGIN = 0.05
 
 
 def failed_tests(
-    *, instability: float, null: float, jaccard: tuple[float, ...], valley: float
+    *, instability: float, null: float, jaccard: tuple[float, ...], valley: float, slack: float = 0
 ) -> tuple[str, ...]:
-    """The names of the tests that these figures fail. A valley ratio of NaN is not judged."""
+    """The names of the tests that these figures fail, if each threshold is eased by ``slack``.
+
+    A valley ratio of NaN is not judged.
+    """
     fails = {
-        "null": instability > MAX_RATIO * null,
-        "Jaccard": min(jaccard) < MIN_JACCARD,
-        "valley": valley > MAX_VALLEY,
+        "null": instability > (MAX_RATIO + slack) * null,
+        "Jaccard": min(jaccard) < MIN_JACCARD - slack,
+        "valley": valley > MAX_VALLEY + slack,
     }
     return tuple(test for test in fails if fails[test])
