@@ -1,12 +1,15 @@
-"""`choose_k` against four other ways to choose k, on data sets whose k is known, and its false alarms.
+"""`choose_k` against four other rules on data sets of known k, its false alarms, and its speed.
 
     python -m benchmarks.choice            the report suite, draw 2
     python -m benchmarks.choice seen       the report suite, draw 1
     python -m benchmarks.choice tuning     other thresholds, on the suite on which they were chosen
     python -m benchmarks.choice noise      false alarms on many small sets of noise
+    python -m benchmarks.choice skewed     what only the null test stops
+    python -m benchmarks.choice large      the time for ten times the rows
 
-Every method uses the same k-means, with 10 restarts, and may answer any k up to 12. The rivals have their published
-thresholds. Silhouette and raw instability cannot answer 1, so the sets with clusters are also scored on their own.
+Every method uses the same k-means, with 10 restarts, and may answer any k up to 12. The rivals
+have their published thresholds. Silhouette and raw instability cannot answer 1, so the sets with
+clusters are also scored on their own.
 """
 
 import sys
@@ -17,8 +20,9 @@ import numpy as np
 from sklearn.metrics import silhouette_score
 
 import stabkit as sk
-from benchmarks.choice_suites import NOISES, Case, noise, report_suite, tuning_suite
-from benchmarks.measure import print_table
+from benchmarks.choice_suites import NOISES, Case, mixture, noise, report_suite, tuning_suite
+from benchmarks.measure import print_table, seconds
+from stabkit.estimates.choice import MAX_RATIO, MAX_VALLEY, MIN_JACCARD
 
 KS = range(2, 13)
 RESAMPLES = 50
@@ -37,7 +41,7 @@ def silhouette(X: np.ndarray, rng: np.random.Generator) -> int:
 def gap_statistic(X: np.ndarray, rng: np.random.Generator) -> int:
     """Tibshirani, Walther and Hastie (2001): the smallest k with gap(k) ≥ gap(k + 1) − s(k + 1).
 
-    The reference is uniform over the ranges of the principal components, and W is the sum of squares.
+    The reference is uniform over the ranges of the principal components. W is the sum of squares.
     """
 
     def log_w(data: np.ndarray, k: int) -> float:
@@ -61,16 +65,16 @@ def gap_statistic(X: np.ndarray, rng: np.random.Generator) -> int:
 
 
 def strength(X: np.ndarray, k: int, rng: np.random.Generator) -> float:
-    """The share of pairs in the worst test cluster that the training centres keep together, over both folds."""
+    """The share of the worst test cluster's pairs that the training centres keep together."""
     halves = np.array_split(rng.permutation(X), 2)
     fits = [sk.kmeans(k)(half, rng=rng) for half in halves]
     worst = []
     for test, own, other in zip(halves, fits, fits[::-1]):
         table = np.bincount(k * own(test) + other(test), minlength=k * k).reshape(k, k)
         sizes = table.sum(axis=1)
-        worst.append(
-            np.min((table * (table - 1)).sum(axis=1)[sizes > 1] / (sizes * (sizes - 1))[sizes > 1])
-        )
+        pairs = sizes * (sizes - 1)
+        kept_together = (table * (table - 1)).sum(axis=1)
+        worst.append(np.min(kept_together[pairs > 0] / pairs[pairs > 0]))
     return float(np.mean(worst))
 
 
@@ -82,7 +86,7 @@ def prediction_strength(X: np.ndarray, rng: np.random.Generator) -> int:
 
 
 def raw_instability(X: np.ndarray, rng: np.random.Generator) -> int:
-    """Fang and Wang (2012): the k whose fits to two bootstrap samples are closest. A tie goes to the larger k."""
+    """Fang and Wang (2012): the largest k whose fits to two bootstrap samples are closest."""
 
     def instability(k: int) -> float:
         return sk.estimate_clustering_stability(
@@ -103,7 +107,8 @@ METHODS: dict[str, Method] = {
 
 def compare(suite: Iterable[Case]) -> None:
     """Print every method's answer on every set, wrong ones in bold, and then the scores."""
-    cases, answers = list(suite), []
+    cases = list(suite)
+    answers = []
 
     def rows() -> Iterator[list[object]]:
         for seed, case in enumerate(cases):
@@ -124,9 +129,10 @@ def compare(suite: Iterable[Case]) -> None:
 
 
 def thresholds() -> None:
-    """Print the right answers on the tuning suite as each threshold of `choose_k` is moved or its test dropped."""
-    cases, kinds = list(tuning_suite()), ("public", "generated", "noise", "hard noise")
-    # Only these k can decide whether an answer is right: a much larger one is all but never supported.
+    """Print the right answers on the tuning suite as each threshold is moved or dropped."""
+    cases = list(tuning_suite())
+    kinds = ("public", "generated", "noise", "hard noise")
+    # Only these k can decide whether an answer is right: a much larger one is hardly supported.
     tried = [range(case.k, case.k + 3) if case.k > 1 else range(2, 7) for case in cases]
     evidence = [
         sk.choose_k(case.X, ks, rng=seed).evidence
@@ -145,10 +151,9 @@ def thresholds() -> None:
         right = Counter(case.kind for case, k in zip(cases, answers) if k == case.k)
         return [ratio, jaccard, valley, *(right[kind] for kind in kinds)]
 
-    settings = [(ratio, 0.8, 0.8) for ratio in (0.8, 0.5, np.inf)] + [
-        (0.8, jaccard, 0.8) for jaccard in (0.9, 0)
-    ]
-    settings += [(0.8, 0.8, valley) for valley in (0.67, 0.9, np.inf)]
+    settings = [(ratio, MIN_JACCARD, MAX_VALLEY) for ratio in (MAX_RATIO, 0.5, np.inf)]
+    settings += [(MAX_RATIO, jaccard, MAX_VALLEY) for jaccard in (0.9, 0)]
+    settings += [(MAX_RATIO, MIN_JACCARD, valley) for valley in (0.67, 0.9, np.inf)]
     header = [f"{kind}, of {sum(case.kind == kind for case in cases)}" for kind in kinds]
     print_table(
         ["instability / null", "Jaccard", "valley", *header],
@@ -157,7 +162,7 @@ def thresholds() -> None:
 
 
 def false_alarms(repeats: int = 40, sizes: Iterable[int] = (30, 100, 500)) -> None:
-    """Print how often `choose_k` with its defaults claims clusters in fresh noise of 1 to 4 columns."""
+    """Print how often `choose_k` claims clusters in fresh noise of 1 to 4 columns."""
 
     def alarms(kind: str, rows: int) -> str:
         seeds = (np.random.default_rng([5, NOISES.index(kind), rows, i]) for i in range(repeats))
@@ -172,6 +177,38 @@ def false_alarms(repeats: int = 40, sizes: Iterable[int] = (30, 100, 500)) -> No
     )
 
 
+def skewed(repeats: int = 10, rows: int = 10_000) -> None:
+    """Print which tests reject k = 2 on one lognormal hump, whose long tail has a sparse middle."""
+
+    def row(columns: int) -> list[object]:
+        sets = np.random.default_rng([7, columns]).lognormal(size=(repeats, rows, columns))
+        failed = [sk.choose_k(X, [2], rng=seed).evidence[2].failed for seed, X in enumerate(sets)]
+        return [columns, repeats, failed.count(("null",)), failed.count(())]
+
+    print_table(["columns", "sets", "rejected by the null alone", "passed"], map(row, (1, 2)))
+
+
+def large() -> None:
+    """Print the CPU time of `choose_k` with its defaults, on a table and on a tenth of it."""
+
+    def run(X: np.ndarray) -> tuple[int, float]:
+        choices = []
+        elapsed = seconds(lambda: choices.append(sk.choose_k(X, rng=0)), repeats=1)
+        return choices[0].k, elapsed
+
+    rng = np.random.default_rng(8)
+    X = rng.permutation(mixture(rng, [20_000] * 5, d=10, gap=6))
+    short_k, short = run(X[:10_000])
+    long_k, long = run(X)
+    print_table(
+        ["five groups", "answer", "CPU seconds", "ratio"],
+        [
+            ["10,000 × 10", short_k, f"{short:.1f}", "1.00"],
+            ["100,000 × 10", long_k, f"{long:.1f}", f"{long / short:.2f}"],
+        ],
+    )
+
+
 if __name__ == "__main__":
     match sys.argv[1:]:
         case []:
@@ -182,5 +219,9 @@ if __name__ == "__main__":
             thresholds()
         case ["noise"]:
             false_alarms()
+        case ["skewed"]:
+            skewed()
+        case ["large"]:
+            large()
         case _:
             sys.exit(__doc__)

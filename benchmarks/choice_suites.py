@@ -1,12 +1,13 @@
 """Two suites of data sets whose number of clusters is known, for `benchmarks.choice`.
 
-The rule of `choose_k` and its thresholds are chosen on `tuning_suite` alone, and scores are reported on
-`report_suite`. The two share no seed, no setting and no public data set. A public set's k is its number of
-recorded classes or, where it has none, the number of groups that its documentation describes; it is credited where
-it is loaded. Columns in different units are standardized.
+The rule of `choose_k` and its thresholds are chosen on `tuning_suite` alone, and scores are
+reported on `report_suite`. The two share no seed, no setting and no public data set. A public set's
+k is its number of recorded classes or, where it has none, the number of groups that its
+documentation describes; it is credited where it is loaded. Columns in different units are
+standardized.
 
-The report suite's generated sets and noise come in two draws. Draw 1 and the public sets were seen, under stricter
-thresholds, before the present ones were fixed. Only draw 2 is wholly unseen.
+The report suite's generated sets and noise come in two draws. Draw 1 and the public sets were seen,
+under stricter thresholds, before the present ones were fixed. Only draw 2 is wholly unseen.
 """
 
 from collections.abc import Iterator, Sequence
@@ -36,15 +37,18 @@ def mixture(
     widest: float = 1,
     stretch: float = 1,
 ) -> np.ndarray:
-    """Gaussian clusters, each `gap` standard deviations (the mean of the two) from its nearest neighbour.
+    """Gaussian clusters, each `gap` standard deviations (the mean of the two) from the nearest.
 
-    Their standard deviations run from 1 to `widest`, and each is `stretch` times longer in a direction of its own.
+    Their standard deviations run from 1 to `widest`, and each is `stretch` times longer in a
+    direction of its own.
     """
     widths = rng.permutation(np.geomspace(1, widest, len(sizes)))
     centres = [np.zeros(d)]
-    while (new := len(centres)) < len(sizes):
+    while len(centres) < len(sizes):
+        new = len(centres)
         room = gap * (widths[:new] + widths[new]) / 2
-        neighbour, step = rng.integers(new), rng.normal(size=d)
+        neighbour = rng.integers(new)
+        step = rng.normal(size=d)
         centre = centres[neighbour] + room[neighbour] * step / np.linalg.norm(step)
         if np.all(np.linalg.norm(centres - centre, axis=1) >= 0.999 * room):
             centres.append(centre)
@@ -59,8 +63,9 @@ def mixture(
 
 
 def noise(rng: np.random.Generator, kind: str, rows: int, d: int) -> np.ndarray:
-    """One cloud with no clusters in it. An elongated cloud is uniform or Gaussian, as d is even or odd."""
-    normal, uniform = rng.normal(size=(rows, d)), rng.random((rows, d))
+    """One cloud with no clusters. An elongated one is uniform or Gaussian, as d is even or odd."""
+    normal = rng.normal(size=(rows, d))
+    uniform = rng.random((rows, d))
     if kind == "elongated":
         return (normal if d % 2 else uniform) * np.r_[rng.uniform(3, 8), np.ones(d - 1)]
     if kind == "heavy-tailed":  # Student's t with 3 degrees of freedom
@@ -74,57 +79,40 @@ def from_r(package: str, name: str, columns: str) -> np.ndarray:
 
 
 def tuning_suite() -> Iterator[Case]:
-    """6 public sets, 214 generated with settings drawn at random, 120 of noise, and 192 of the most deceptive noise."""
+    """6 public sets, 214 generated at random settings, 120 of noise and 192 of deceptive noise."""
     acids = "palmitic palmitoleic stearic oleic linoleic linolenic arachidic eicosenoic"
+    blood_and_body = "rcc hc hg ssf pcBfat lbm ht wt"
     public = [
-        (
-            "breast cancer",
-            2,
-            scale(datasets.load_breast_cancer().data),
-        ),  # Wolberg, Street and Mangasarian
-        (
-            "olive oils",
-            3,
-            scale(from_r("dslabs", "olive", acids)),
-        ),  # Forina, Armanino, Lanteri and Tiscornia
-        (
-            "hawks",
-            3,
-            scale(from_r("Stat2Data", "Hawks", "Wing Weight Culmen Tail")),
-        ),  # Black, Cornell College
-        (
-            "athletes",
-            2,
-            scale(from_r("DAAG", "ais", "rcc hc hg ssf pcBfat lbm ht wt")),
-        ),  # Telford and Cunningham
-        ("synth.tr", 4, from_r("MASS", "synth.tr", "xs ys")),  # Ripley
-        (
-            "pottery",
-            3,
-            scale(from_r("HSAUR", "pottery", "Al2O3 Fe2O3 MgO CaO K2O")),
-        ),  # Tubb, Parker and Nickless
+        # Wolberg, Street and Mangasarian
+        ("breast cancer", 2, scale(datasets.load_breast_cancer().data)),
+        # Forina, Armanino, Lanteri and Tiscornia
+        ("olive oils", 3, scale(from_r("dslabs", "olive", acids))),
+        # Black, Cornell College
+        ("hawks", 3, scale(from_r("Stat2Data", "Hawks", "Wing Weight Culmen Tail"))),
+        # Telford and Cunningham
+        ("athletes", 2, scale(from_r("DAAG", "ais", blood_and_body))),
+        # Ripley
+        ("synth.tr", 4, from_r("MASS", "synth.tr", "xs ys")),
+        # Tubb, Parker and Nickless
+        ("pottery", 3, scale(from_r("HSAUR", "pottery", "Al2O3 Fe2O3 MgO CaO K2O"))),
     ]
     yield from (Case(name, "public", k, X) for name, k, X in public)
     for i in range(214):
         rng = np.random.default_rng([1, i])
-        k, d = (2, 3, 4, 5, 6, 7, 8, 9, 10, 2, 3, 4)[i % 12], int(rng.choice([2, 2, 3, 4, 7, 12]))
-        sizes = np.geomspace(1, rng.choice([1, 2.5, 5]), k)
-        sizes = (sizes / sizes.mean() * rng.uniform(35, 35 + 240 / k)).astype(int)
-        gap, widest, stretch = (
-            rng.uniform(3.3, 8),
-            rng.choice([1, 1.3, 2.2]),
-            rng.choice([1, 1, 1.7]),
-        )
-        name = f"{sizes.min()} to {sizes.max()} rows each, d={d}, gap {gap:.1f}, widest {widest}, stretch {stretch}"
-        yield Case(name, "generated", k, mixture(rng, sizes.tolist(), d, gap, widest, stretch))
+        k = (2, 3, 4, 5, 6, 7, 8, 9, 10, 2, 3, 4)[i % 12]
+        d = int(rng.choice([2, 2, 3, 4, 7, 12]))
+        shares = np.geomspace(1, rng.choice([1, 2.5, 5]), k)
+        counts = shares / shares.mean() * rng.uniform(35, 35 + 240 / k)
+        sizes = [int(count) for count in counts]
+        gap = rng.uniform(3.3, 8)
+        widest = float(rng.choice([1, 1.3, 2.2]))
+        stretch = float(rng.choice([1, 1, 1.7]))
+        name = f"{sizes} rows, d={d}, gap {gap:.1f}, widest {widest}, stretch {stretch}"
+        yield Case(name, "generated", k, mixture(rng, sizes, d, gap, widest, stretch))
     for i, (rows, d) in enumerate([(80, 2), (250, 1), (450, 2), (180, 4), (320, 7)] * 6):
         for j, kind in enumerate(NOISES):
-            yield Case(
-                f"{kind}, {rows} × {d}",
-                "noise",
-                1,
-                noise(np.random.default_rng([2, i, j]), kind, rows, d),
-            )
+            X = noise(np.random.default_rng([2, i, j]), kind, rows, d)
+            yield Case(f"{kind}, {rows} × {d}", "noise", 1, X)
     shapes: list[list[float]] = [[1], [5, 1, 1], [1.3, 1], [4, 1]]
     for i, (rows, axes, _) in enumerate(product((30, 60, 120, 300), shapes, range(12))):
         rng = np.random.default_rng([6, i])
@@ -139,22 +127,13 @@ def report_suite(draw: int) -> Iterator[Case]:
         ("iris", 3, datasets.load_iris().data),  # Anderson; Fisher
         ("wine", 3, scale(datasets.load_wine().data)),  # Forina and others
         ("digits 0 to 3", 4, datasets.load_digits(n_class=4).data),  # Alpaydin and Kaynak
-        (
-            "penguins",
-            3,
-            scale(from_r("palmerpenguins", "penguins", body)),
-        ),  # Gorman, Williams and Fraser
-        (
-            "Old Faithful",
-            2,
-            scale(from_r("datasets", "faithful", "eruptions waiting")),
-        ),  # Azzalini and Bowman
+        # Gorman, Williams and Fraser
+        ("penguins", 3, scale(from_r("palmerpenguins", "penguins", body))),
+        # Azzalini and Bowman
+        ("Old Faithful", 2, scale(from_r("datasets", "faithful", "eruptions waiting"))),
         ("ruspini", 4, from_r("cluster", "ruspini", "x y")),  # Ruspini
-        (
-            "xclara, every fifth row",
-            3,
-            from_r("cluster", "xclara", "V1 V2")[::5],
-        ),  # Struyf, Hubert and Rousseeuw
+        # Struyf, Hubert and Rousseeuw
+        ("xclara, every fifth row", 3, from_r("cluster", "xclara", "V1 V2")[::5]),
     ]
     yield from (Case(name, "public", k, X) for name, k, X in public)
     generated = [  # name, sizes, d, gap, widest, stretch

@@ -1,4 +1,4 @@
-"""Time and memory of exact clustering stability, of optimal k-means on a line, and of the two distances."""
+"""Time and memory of exact stab, of optimal k-means on a line, and of the two distances."""
 
 import itertools
 from collections.abc import Callable, Iterator
@@ -17,9 +17,10 @@ LINES = [(1_000_000, 2), (10_000, 3), (15_000, 10)]
 
 
 def floor(n: int) -> float:
-    """Optimal 2-means on the three tilted atoms, in NumPy written for that one problem: which cut wins how often?"""
+    """Optimal 2-means on the three tilted atoms, in NumPy written for that one problem."""
     left, both = np.triu_indices(n + 1)
-    right, middle = n - both, both - left
+    middle = both - left
+    right = n - both
     chances = multinomial.pmf(np.column_stack([left, middle, right]), n, list(TILTED.values()))
     q = chances @ (np.sign(left - right) + 1) / 2  # the heavier end is cut off
     return float(2 * q * (1 - q) * 2 * 0.35 * 0.65)
@@ -47,6 +48,13 @@ def refused(n: int) -> None:
         raise SystemExit(f"n = {n} was accepted, and gave {three_atoms(n)}")
 
 
+def too_many_outputs() -> None:
+    P = sk.uniform(np.random.default_rng(0).random((40, 2)))
+    with suppress(ValueError):
+        sk.clustering_stability(sk.optimal_kmeans(3), P, 3, sk.matching_distance)
+        raise SystemExit("40 atoms were accepted")
+
+
 def polygon(corners: int, k: int) -> object:
     angles = 2 * np.pi * np.arange(corners) / corners
     return sk.minimizers(sk.uniform(np.column_stack([np.cos(angles), np.sin(angles)])), k)
@@ -69,10 +77,9 @@ def measured(cases: list[tuple[Any, ...]]) -> Iterator[tuple[str, str, str]]:
 
 def main() -> None:
     np.testing.assert_allclose(three_atoms(1000), floor(1000), rtol=1e-9)
-    ours, theirs = seconds(lambda: three_atoms(1000)), seconds(lambda: floor(1000))
-    print(
-        f"Three atoms at n = 1000: {ours:.2f} s, {ours / theirs:.1f} times NumPy written for that problem alone.\n"
-    )
+    ours = seconds(lambda: three_atoms(1000))
+    ratio = ours / seconds(lambda: floor(1000))
+    print(f"Three atoms at n = 1000: {ours:.2f} s, {ratio:.1f} times NumPy written for it alone.\n")
     cases: list[tuple[Any, ...]] = [
         ("stab, three atoms, n = 1000 (501,501 count vectors)", three_atoms, 1000),
         ("stab, three atoms, n = 4300 (about the largest accepted)", three_atoms, 4300),
@@ -84,6 +91,7 @@ def main() -> None:
             800,
         ),
         ("stab, three atoms, n = 10⁹: refused", refused, 10**9),
+        ("stab, 40 atoms, n = 3, matching distance: refused", too_many_outputs),
         *(
             (f"minimizers, {m}-gon, k = {k} (the largest accepted)", polygon, m, k)
             for m, k in [(20, 2), (14, 3)]
