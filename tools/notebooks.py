@@ -109,14 +109,11 @@ def unexecuted(notebook: NotebookNode) -> list[int]:
 
 
 def tidy(notebook: NotebookNode) -> None:
-    """Drop what differs from run to run or needs a live kernel, and fold cells as tagged."""
+    """Give a notebook the same metadata on every machine, and fold its cells as tagged."""
     notebook.metadata = nbformat.from_dict({**notebook.metadata, **METADATA})
-    notebook.metadata.pop("widgets", None)
     for cell in notebook.cells:
         for tag in FOLDS.keys() & cell.metadata.get("tags", []):
             cell.metadata["jupyter"] = FOLDS[tag]
-        for output in cell.get("outputs", []):
-            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
 
 
 def refresh(path: Path) -> list[str]:

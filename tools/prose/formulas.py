@@ -34,7 +34,7 @@ _TOKEN = re.compile(
 )
 _RELATION = r"[=<>]|\\(?:leq?|geq?|neq?|approx|to|sim|in|equiv|mapsto|ll|gg)(?![a-zA-Z])"
 _BOUNDARY = re.compile(
-    rf"""(?P<open>[({{\[]) | (?P<close>[)}}\]])
+    rf"""(?P<open>[(\[]|\\?\{{) | (?P<close>[)\]]|\\?\}})
       | (?P<relation>{_RELATION})
       | \\\\[\s&]*(?:\\q?quad\s*)?(?=[-+]|\\cdot|\\times)  # a formula goes on in the next line
       | (?P<end>\\\\|\\q?quad|\\(?:begin|end)\{{\w+\}}|\\text\{{[^{{}}]*\}}|[;:]|,(?!\d{{3}}))

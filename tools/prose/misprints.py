@@ -48,8 +48,7 @@ def _edits(source: str, result: Result, results: list[Result]) -> Iterator[tuple
 
     written = result.mark.of(source)
     if result.kind == "claim":  # its words are held in place, but not understood
-        in_text = result.span.of(source)
-        yield in_text[:1] + "not" + in_text[1:] if in_text[1:] else "not", [result.span]
+        yield "…", [result.span]
         return
     wrongs = list(_falsified(written, result))
     assert wrongs, f"no misprint is known for {written}"

@@ -45,7 +45,8 @@ def candidates(source: str, kind: str) -> list[Span]:
     sides = formulas.sides(cell.text)
     found = [side.span for side in sides if _is_closed(side.span.of(cell.text))]
     in_text = [number.span for number in numerals.numbers(cell.text) + words.numbers(cell.text)]
-    found += _outside(in_text, [side.span for side in sides])
+    items = [Span(*match.span()) for match in re.finditer(r"(?m)^ *\d+\. ", cell.text)]
+    found += _outside(in_text, items + [side.span for side in sides])
     return _outside(found, _settled(cell))
 
 
