@@ -84,14 +84,21 @@ def test_three_far_rows_together_are_no_strays():
     assert not any("Set aside" in text for text in choice.notes)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_strays_follow_their_definition(seed):
-    X = np.random.default_rng(seed).standard_cauchy((150, 1 + seed)).round(1)
-    distances = cdist(X, X)
-    reaches = [np.quantile(row[row > 0], 0.25) for row in distances]
-    second_nearest = np.sort(distances, axis=1)[:, 2]
-    expected = np.flatnonzero(second_nearest > 2 * np.quantile(reaches, 0.9))
-    assert len(expected) > 0 and find_strays(X).tolist() == expected.tolist()
+@pytest.mark.parametrize(
+    ("tail", "strays"),
+    [
+        ([15], []),
+        ([25], [25]),
+        ([25, 26], [25, 26]),
+        ([25, 26, 27], []),  # companions
+        ([60, 120, 180, 240], [60, 120, 180, 240]),  # 6, 6, 6 and 12 reaches from their second
+        ([15, 33, 60, 100, 150], []),  # a tail: 1.5, 2.7, 4, 5 and 9 reaches
+        ([15, 33, 60, 100, 150, 900], [900]),
+    ],
+)
+def test_strays_by_hand(tail, strays):
+    x = np.array([0] * 50 + [-10] * 50 + tail, dtype=float)  # the usual reach is 10
+    assert x[find_strays(x[:, None])].tolist() == strays
 
 
 def test_a_k_for_which_only_a_stray_made_room_is_left_out():

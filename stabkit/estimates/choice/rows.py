@@ -19,8 +19,10 @@ from stabkit.adapters.tables import Rows, as_given, size, take
 REACH_SHARE = 1 / 4
 #: The usual reach is one that is enough for this share of the rows.
 USUAL_SHARE = 9 / 10
-#: A row is a stray if it has at most one companion within this many times the usual reach.
-STRAY_REACHES = 2
+#: A row is far if it has at most one companion within this many times the usual reach.
+FAR = 2
+#: Up to this many far rows are strays. More may be a long tail.
+FEW = 2
 #: One stray can hide another, so the search is repeated, up to this many times in all.
 SEARCHES = 3
 #: Reaches are measured among this many rows, spread evenly through the table.
@@ -108,24 +110,35 @@ def find_strays(points: np.ndarray) -> Rows:
     """The rows that lie far from all the others, alone or in twos.
 
     A half that holds such a row spends a centre on it, and a half that lacks it does not. So it
-    would make every k look unstable.
+    would make every k look unstable. But a long tail is part of the data's shape, and to trim it
+    would make a cut through it look stable. So of many far rows, only those are strays that are
+    far beyond the rest of them too.
     """
+    loneliness = _loneliness(points)
+    far = np.flatnonzero(loneliness > FAR)
+    if len(far) <= FEW:
+        return far
+    in_order = np.sort(loneliness)
+    before_a_jump = in_order[:-1][in_order[1:] > FAR * in_order[:-1]]
+    return np.flatnonzero(loneliness > before_a_jump.min(initial=np.inf))
+
+
+def _loneliness(points: np.ndarray) -> np.ndarray:
+    """The distance from each row to its second nearest, in usual reaches, and at least 1."""
+    loneliness = np.ones(len(points))
     probes = points[np.linspace(0, len(points) - 1, min(len(points), PROBES)).astype(int)]
     distances = [row[row > 0] for row in cdist(probes, probes)]  # copies of a row do not count
     if len(distances[0]) == 0:
-        return np.array([], dtype=int)
-    reaches = [np.quantile(row, REACH_SHARE) for row in distances]
-    limit = STRAY_REACHES * np.quantile(reaches, USUAL_SHARE)
+        return loneliness
+    reach = np.quantile([np.quantile(row, REACH_SHARE) for row in distances], USUAL_SHARE)
 
     # Nearly every row finds itself and two companions among the probes, and needs no search.
-    probes_nearby = np.zeros(len(points), dtype=int)
-    for probe in probes:
-        probes_nearby += cdist([probe], points)[0] <= limit
-    suspects = np.flatnonzero(probes_nearby < 3)
-    if len(suspects) == 0:
-        return suspects
-    three_nearest, _ = KDTree(points).query(points[suspects], k=3)
-    return suspects[three_nearest[:, -1] > limit]
+    probes_in_reach = sum(cdist([probe], points)[0] <= reach for probe in probes)
+    suspects = np.flatnonzero(probes_in_reach < 3)
+    if len(suspects) > 0:
+        three_nearest, _ = KDTree(points).query(points[suspects], k=3)
+        loneliness[suspects] = np.maximum(1, three_nearest[:, -1] / reach)
+    return loneliness
 
 
 def is_wide(table: Table) -> bool:
