@@ -62,6 +62,8 @@ class Predictor(ScoredLearner):
         return self.copies.draw_seed(rng)
 
     def losses(self, pool: Pool, rows: Rows, tests: Rows, seed: Seed) -> np.ndarray:
+        if len(rows) == 0:
+            raise ValueError(f"{self.name} cannot be fitted on no rows. Take n of 2 or more.")
         sample = take(pool, rows)
         points, truth = take(pool, tests)
         response = explained(

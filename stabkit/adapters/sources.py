@@ -7,7 +7,6 @@ So the estimates never need to know what an observation is.
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pickle import PicklingError
 from typing import Any, Protocol
@@ -22,9 +21,6 @@ from stabkit._checks.promises import tied_sample
 from stabkit._checks.returns import call
 from stabkit.adapters.tables import Pool, Rows, distinct_rows, is_pair, size, take
 from stabkit.distributions import Finite
-
-#: How many observations a function draws to be inspected.
-INSPECTED = 1000
 
 
 class Reader(Protocol):
@@ -79,11 +75,12 @@ class Source(ABC):
         """For a spot check: a few samples that are half one outcome and half another, if any is."""
         return []
 
-    def check_two_samples(self, n: int, k: int | None, replace: bool) -> None:  # noqa: B027
+    def check_two_samples(self, n: int, tests: int, k: int | None, replace: bool) -> None:
         """Refuse if two samples of size n, each with room for k clusters, cannot be drawn."""
+        return
 
-    def notes(self) -> list[str]:
-        """What to know about this source before relying on an estimate."""
+    def notes(self, count: int) -> list[str]:
+        """What to know about drawing ``count`` observations, before relying on an estimate."""
         return []
 
     def distance_parameters(self) -> tuple[str, ...]:
@@ -151,7 +148,7 @@ class DataSet(Source):
         rows = rng.choice(available, 2 * n, replace=replace)
         return Draw(pool=self.data, rows=rows, tests=np.arange(available))
 
-    def check_two_samples(self, n: int, k: int | None, replace: bool) -> None:
+    def check_two_samples(self, n: int, tests: int, k: int | None, replace: bool) -> None:
         available = size(self.data)
         if 2 * n > available and not replace:
             raise ValueError(
@@ -195,26 +192,34 @@ class Sampler(Source):
         rows = np.arange(2 * n + tests)
         return Draw(pool=self.pool(len(rows), rng), rows=rows[: 2 * n], tests=rows[2 * n :])
 
-    def check_two_samples(self, n: int, k: int | None, replace: bool) -> None:
+    def check_two_samples(self, n: int, tests: int, k: int | None, replace: bool) -> None:
         """The samples are the first rows drawn, so those must be like the others."""
-        if is_sorted_into_groups(self.pool(INSPECTED, np.random.default_rng(0))):
+        if is_sorted_into_groups(self.pool(2 * n + tests, np.random.default_rng(0))):
             raise ValueError(
                 "source returns its observations in some order, one group after another for "
                 "example, but they must be independent. Return rng.permutation(points)."
             )
 
-    def notes(self) -> list[str]:
-        first, second = (self.pool(INSPECTED, np.random.default_rng(seed)) for seed in (0, 1))
-        rotated = take(first, np.roll(np.arange(INSPECTED), 1))
-        with suppress(PicklingError, TypeError):
-            in_order = take(first, np.arange(INSPECTED))
-            is_constant = joblib.hash(in_order) == joblib.hash(rotated)
-            if joblib.hash(first) == joblib.hash(second) and not is_constant:
-                return [
-                    "source returns the same observations whatever rng it is given, so the result "
-                    "describes those alone. Make it draw with its argument rng."
-                ]
-        return []
+    def notes(self, count: int) -> list[str]:
+        if not self._ignores_rng(count):
+            return []
+        return [
+            "source returns the same observations whatever rng it is given, so the result "
+            "describes those alone. Make it draw with its argument rng."
+        ]
+
+    def _ignores_rng(self, count: int) -> bool:
+        """Whether ten seeds give the same observations, which are not all one value."""
+        rows = np.arange(count)
+        pools = (self.pool(count, np.random.default_rng(seed)) for seed in range(10))
+        first = next(pools)
+        try:
+            fingerprint = joblib.hash(take(first, rows))
+            if fingerprint == joblib.hash(take(first, np.roll(rows, 1))):
+                return False
+            return all(joblib.hash(take(pool, rows)) == fingerprint for pool in pools)
+        except (PicklingError, TypeError):  # such observations cannot be compared
+            return False
 
     def hamming_correction(self, tests: int) -> float:
         """Of the pairs of m drawn points, one in m is a point with itself and cannot disagree."""
@@ -226,6 +231,8 @@ def is_sorted_into_groups(table: Table) -> bool:
     try:
         points = as_points(table, "source")
     except ValueError:
+        return False
+    if len(points) < 20:
         return False
     with warnings.catch_warnings(action="ignore"):  # a column may be constant
         test = scipy.stats.f_oneway(*np.array_split(points, 10))

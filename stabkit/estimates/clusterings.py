@@ -92,7 +92,7 @@ def estimate_clustering_stability(
     pairs = Trials(trials, rng, n_jobs)
     P = as_source(source, clusterer)
     function("distance", distance, *P.distance_parameters())
-    P.check_two_samples(n, clusterer.k, replace)
+    P.check_two_samples(n, tests, clusterer.k, replace)
 
     def trial(rng: np.random.Generator) -> list[float]:
         return compare_halves(clusterer, distance, P.draw_two_samples(n, tests, replace, rng), rng)
@@ -108,7 +108,7 @@ def estimate_clustering_stability(
         value=float(distances.mean()),
         interval=mean_interval(distances, low=0, high=farthest),
         replicates=distances,
-        notes=(*P.notes(), *notes_on_fits(shapes, n, clusterer.k), *clusterer.notes()),
+        notes=(*P.notes(2 * n + tests), *notes_on_fits(shapes, n, clusterer.k), *clusterer.notes()),
     )
 
 

@@ -42,7 +42,7 @@ class Experiment:
     def probe(self) -> Probe:
         """Samples for a spot check. They are the same in every call, and use up none of ``rng``."""
         rng = np.random.default_rng(2)
-        pool = self.source.pool(self.n + 1 + self.tests, rng)
+        pool = self.source.pool(self.n + self.tests, rng)
         return Probe(
             learner=self.learner,
             pool=pool,
@@ -61,7 +61,7 @@ class Experiment:
         rng = np.random.default_rng(0)
         draws = (self.source.draw_typical(self.n, self.tests, rng) for _ in range(min(trials, 50)))
         with quietly():
-            notes = [*self.source.notes(), *self.learner.notes(draws)]
+            notes = [*self.source.notes(self.n + self.tests), *self.learner.notes(draws)]
             if not saw_change:
                 self.learner.check_loss(self.probe())
                 notes.append(NO_CHANGE)

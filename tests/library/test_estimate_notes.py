@@ -248,6 +248,24 @@ def test_a_function_that_draws_in_order_or_ignores_its_rng():
     )
 
 
+def test_a_function_is_not_asked_for_more_than_a_trial_needs():
+    def draw(size, rng):
+        return rng.choice(8, size, replace=False)
+
+    options = {"test_points": 2, "trials": 3, "rng": 0}
+    assert (
+        sk.estimate_generalization_gap(set, lambda h, z: z not in h, draw, 6, **options).value == 1
+    )
+    assert sk.estimate_clustering_stability(sk.kmeans(1), draw, 3, **options).value == 0
+
+
+def test_an_estimators_only_row_cannot_be_removed():
+    with pytest.raises(ValueError, match="n of 2 or more"):
+        sk.estimate_hypothesis_stability(
+            RULE, sk.zero_one, (NOISE, range(100)), 1, variant="remove"
+        )
+
+
 def test_a_similarity_is_not_a_distance():
     with pytest.raises(ValueError, match="return 1 minus it"):
         sk.estimate_clustering_stability(sk.kmeans(2), NOISE, 20, rand_score)

@@ -22,7 +22,7 @@ from sklearn.ensemble import BaggingClassifier, VotingClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.mixture import GaussianMixture
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.naive_bayes import MultinomialNB
@@ -178,7 +178,7 @@ def test_seeds_are_shared_or_independent_however_deep_they_lie(guesser):
 def test_comparison_is_required_only_where_the_seed_matters():
     with pytest.raises(ValueError, match="learner is random.*comparison='shared'"):
         sk.estimate_hypothesis_stability(ExtraTreeClassifier(), sk.zero_one, IRIS, 50)
-    for learner in (ExtraTreeClassifier(random_state=0), LogisticRegression(C=0.01)):
+    for learner in (ExtraTreeClassifier(random_state=0), RidgeClassifier()):
         assert (
             0
             < sk.estimate_hypothesis_stability(
