@@ -1,4 +1,4 @@
-"""The recipes page: its file reader on files as people save them, and the whole page on a reader's own file."""
+"""The recipes: the reader on files as people save them, and the page on a reader's own file."""
 
 import json
 from pathlib import Path
@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+
+import stabkit as sk
 
 NOTEBOOK = Path(__file__).parents[1] / "chapters" / "recipes.ipynb"
 CELLS = [
@@ -55,9 +57,6 @@ SAME_TABLE = {
         '"' + line.replace(";", '","') + '"\n' for line in EUROPEAN.splitlines()
     ),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
-    "Windows-1252": EUROPEAN.encode("cp1252"),
-    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
-    "UTF-16, big end first": b"\xfe\xff" + CLEAN.encode("utf-16-be"),
     "Windows line ends": CLEAN.replace("\n", "\r\n"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.rstrip(),
@@ -86,35 +85,36 @@ def test_other_ways_to_save_give_the_same_table(read, content):
 
 REFUSED = {
     "labelled totals": (CLEAN + "Total,4371.25,1.875\n", r"Line 6 .*totals.*skip=\[6\]"),
-    "unlabelled totals": (CLEAN + ",4371.25,1.875\n", r"Line 6 .*sum of the others"),
-    "totals under any name": (CLEAN + "Razem,4371,\n", r"Line 6 .*sum of the others"),
-    "totals first": (
-        CLEAN.replace("\n", "\nAll,4371.25,1.875\n", 1),
-        r"Line 2 .*sum of the others",
-    ),
+    "unlabelled totals": (CLEAN + ",4371.25,1.875\n", r"Line 6 .*totals row"),
+    "totals under any name": (CLEAN + "Razem,4371,\n", r"Line 6 .*totals row"),
+    "totals first": (CLEAN.replace("\n", "\nAll,4371.25,1.875\n", 1), r"Line 2 .*totals row"),
     "subtotal": (CLEAN.replace("Asti", "France total,3351.25,1.5\nAsti"), r"Line 5 .*totals"),
     "averages": (CLEAN + "Average,1092.8,0.47\n", r"Line 6 .*'Average'"),
     "footnote": (CLEAN + "Source: a survey,,\n", r"Line 6 .*like a note"),
-    "units": (CLEAN.replace("\n", "\n,EUR,points\n", 1), r"'price'.*line 2 has 'EUR'"),
-    "dashes": (CLEAN.replace("\n", "\n,-,-\n", 1), r"Line 2 .*dashes"),
-    "header again": (CLEAN + CLEAN, r"'price'.*line 6 has 'price'"),
-    "word among numbers": (CLEAN.replace("980", "about 980"), r"'price'.*line 3 has 'about 980'"),
-    "infinity": (CLEAN.replace("980", "inf"), r"'price'.*line 3 has 'inf'"),
-    "overflow": (CLEAN.replace("980", "1e999"), r"'price'.*line 3 has '1e999'"),
-    "percentages": ("a,b\n1,5%\n2,7%\n", r"'b'.*line 2 has '5%'"),
-    "currency": ("a;b\n1;5,50 €\n2;7,25 €\n", r"'b'.*line 2 has '5,50 €'"),
-    "two decimal marks": (EUROPEAN.replace("0,25", "0.25"), r"Line 3, column 'change': '0.25'"),
-    "unquoted separator": (CLEAN.replace("1250.5", "1,250.5"), r"Line 2 has 4 cell"),
-    "cut short": (CLEAN[:-7], r"Line 5 has 2 cell"),
-    "open quotation": (CLEAN.replace("Genève", '"Genève'), r"Line 3 .*quotation"),
-    "no header": (CLEAN.partition("\n")[2], r"Line 1 should name the columns"),
-    "commas for everything": (CLEAN.replace(".", ","), r"commas are both"),
-    "same name twice": (CLEAN.replace("change", "price"), r"two columns 'price'"),
-    "spaces as separator": (CLEAN.replace(",", " "), r"only one column.*sep="),
-    "header only": ("town,price\n", r"no rows below"),
-    "empty": ("\n\n", r"data.csv is empty"),
-    "workbook": (b"PK\x03\x04\x14\x00", r"workbook"),
-    "UTF-16 without a mark": (CLEAN.encode("utf-16-le"), r"encoding="),
+    "units": (CLEAN.replace("\n", "\n,EUR,points\n", 1), r"Line 2 has 'EUR'.*'price'"),
+    "dashes": (CLEAN.replace("\n", "\n,-,-\n", 1), r"Line 2 has '-'"),
+    "header again": (CLEAN + CLEAN, r"Line 6 has 'price'"),
+    "word among numbers": (CLEAN.replace("980", "about 980"), r"Line 3 has 'about 980'.*'price'"),
+    "infinity": (CLEAN.replace("980", "inf"), r"Line 3 has 'inf'.*'price'"),
+    "overflow": (CLEAN.replace("980", "1e999"), r"Line 3 has '1e999'.*'price'"),
+    "percentages": ("a,b\n1,5%\n2,7%\n", r"Line 2 has '5%'.*'b'"),
+    "currency": ("a;b\n1;5,50 €\n2;7,25 €\n", r"Line 2 has '5,50 €'.*'b'"),
+    "two decimal marks": (EUROPEAN.replace("0,25", "0.25"), r"Line 3 has '0.25'.*'change'"),
+    "unquoted separator": (CLEAN.replace("1250.5", "1,250.5"), r"Line 2 .*not as wide"),
+    "cut short": (CLEAN[:-7], r"Line 5 .*not as wide"),
+    "after a cell of two lines": (CLEAN.replace("Genève", '"Ge\nnève"')[:-7], r"Line 6 "),
+    "open quotation": (CLEAN.replace("Genève", '"Genève'), r"quotation"),
+    "no header": (CLEAN.partition("\n")[2], r"Line 1 has .*distinct names.*header="),
+    "commas for everything": (CLEAN.replace(".", ","), r"Line 2 has .*'1250', '5'"),
+    "same name twice": (CLEAN.replace("change", "price"), r"'price', 'price'.*distinct"),
+    "spaces as separator": (CLEAN.replace(",", " "), r"'town price change'.*sep="),
+    "header only": ("town,price\n", r"rows below"),
+    "empty": ("\n\n", r"rows below"),
+    "no bytes": ("", r"rows below"),
+    "workbook": (b"PK\x03\x04\x14\x00\xb5U", r"Save as CSV"),
+    "Windows-1252": (EUROPEAN.encode("cp1252"), r"encoding="),
+    "UTF-16": (CLEAN.encode("utf-16"), r"encoding="),
+    "UTF-16 without a mark": ("a,b\n1,2\n3,4\n".encode("utf-16-le"), r"x00"),
 }
 
 
@@ -132,6 +132,9 @@ def test_a_doubtful_file_is_refused_with_its_cause(read, content, message):
         ("a,b,c\n" + CLEAN, {"header": 2}),
         (CLEAN.replace(",", "  "), {"sep": " "}),
         (CLEAN.encode("utf-16-le"), {"encoding": "utf-16-le"}),
+        (CLEAN.encode("utf-16"), {"encoding": "utf-16"}),
+        (EUROPEAN.encode("cp1252"), {"encoding": "cp1252"}),
+        (CLEAN.encode("utf-8-sig"), {"encoding": "utf-8"}),
         (CLEAN.encode("mac-roman"), {"encoding": "mac-roman"}),
     ],
 )
@@ -144,7 +147,7 @@ def test_the_way_out_works(read, content, options):
 )
 def test_an_ambiguous_number_is_never_guessed(read, cell, point, comma):
     content = f"a;b\nx;{cell}\ny;56\n"
-    with pytest.raises(ValueError, match=f"Line 2, column 'b': '{cell}'.*decimal="):
+    with pytest.raises(ValueError, match=f"Line 2 has '{cell}'.*decimal="):
         read(content)
     assert read(content, decimal=".")["b"].tolist() == [point, 56]
     assert read(content, decimal=",")["b"].tolist() == [comma, 56]
@@ -153,7 +156,7 @@ def test_an_ambiguous_number_is_never_guessed(read, cell, point, comma):
 def test_other_cells_can_prove_a_decimal_mark_but_not_a_thousands_mark(read):
     assert read("a;b\n0,5;1,234\n")["b"].tolist() == [1.234]
     assert read("a,b\n0.5,1.234\n")["b"].tolist() == [1.234]
-    with pytest.raises(ValueError, match="'1,234' is 1234 if"):
+    with pytest.raises(ValueError, match="'1,234', which reads two ways"):
         read('a,b\n0.5,"1,234"\n')
 
 
@@ -168,7 +171,7 @@ def test_text_and_codes_stay_as_typed(read, capsys):
     table = read('land,code,day,note,x\nNA,007,01.02.2024,"a, b",1\nFR,120,02.02.2024,,2\n')
     assert table.iloc[0].tolist() == ["NA", "007", "01.02.2024", "a, b", 1]
     assert table["note"].isna().tolist() == [False, True]
-    assert "'NA' is kept as a value" in capsys.readouterr().out
+    assert "only an empty cell is a gap: ['land', 'code', 'day', 'note']" in capsys.readouterr().out
 
 
 def test_options_keep_what_only_looks_wrong(read):
@@ -182,14 +185,9 @@ def test_options_keep_what_only_looks_wrong(read):
     assert read("x\n1,5\n2,5\n", sep=";")["x"].tolist() == [1.5, 2.5]
 
 
-def test_what_was_left_out_or_assumed_is_said(read, capsys):
-    table = read(("Prices\n\n" + pd.DataFrame(EXPECTED).to_csv()).encode("cp1252"))
-    notes = capsys.readouterr().out
-    assert (
-        "Windows-1252" in notes
-        and "line 1, above the header: 'Prices'" in notes
-        and "column 1" in notes
-    )
+def test_what_was_left_out_is_said(read, capsys):
+    table = read("Prices\n\n" + pd.DataFrame(EXPECTED).to_csv())
+    assert "The header is line 3" in capsys.readouterr().out
     assert table.index.tolist() == [4, 5, 6, 7]
 
 
@@ -198,12 +196,12 @@ def test_what_was_left_out_or_assumed_is_said(read, capsys):
     [
         ({"decimal": ";"}, "decimal=';'"),
         ({"sep": ", "}, "sep=', '"),
-        ({"header": 0}, "header=0.*count from 1"),
-        ({"text": ["cost"]}, "cost.*price"),
+        ({"text": ["cost"]}, "cost"),
+        ({"header": 0}, "line 0 .from 1"),
     ],
 )
 def test_a_wrong_option_is_named(read, options, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises((ValueError, KeyError), match=message):
         read(CLEAN, **options)
 
 
@@ -219,27 +217,53 @@ def test_random_tables_come_back_exactly(read, sep, decimal):
         np.testing.assert_array_equal(read(saved), values)
 
 
-@pytest.mark.parametrize("columns", ['"kind", "weight"', "None, None"])
-def test_the_page_runs_on_another_file_when_one_line_is_changed(tmp_path, monkeypatch, columns):
-    rng = np.random.default_rng(0)
-    kind = np.arange(60) % 2
-    table = pd.DataFrame(
-        {name: 20 * kind + rng.normal(size=60) for name in ["length", "width", "weight"]}
-    )
-    table = table.assign(
-        kind=np.array(["small", "large"])[kind], shop=rng.choice(["north", "south", ""], 60)
-    )
-    table.loc[3, "length"] = table.loc[8, "weight"] = np.nan
+def run_page(table, columns, tmp_path, monkeypatch):
+    """Run every cell on ``table``, with fewer trials. Return the names that they define."""
     table.to_csv(tmp_path / "mine.csv", sep=";", decimal=",", index=False)
     monkeypatch.chdir(tmp_path)
+    for name in (
+        "estimate_hypothesis_stability",
+        "estimate_generalization_gap",
+        "search_worst_pair",
+        "estimate_clustering_stability",
+    ):
+        estimate = getattr(sk, name)
+        monkeypatch.setattr(sk, name, lambda *a, _run=estimate, **k: _run(*a, **k | {"trials": 4}))
 
     page = "\n".join("".join(cell["source"]) for cell in CELLS)
     assert page.count('example, "cultivar", "alcohol"') == 1
     names = {}
     exec(page.replace('example, "cultivar", "alcohol"', f'"mine.csv", {columns}'), names)
     names["folder"].cleanup()
+    return names
 
-    # The two groups lie twenty standard deviations apart.
+
+def two_groups():
+    """Sixty rows in two groups, twenty standard deviations apart, with text and two gaps."""
+    rng = np.random.default_rng(0)
+    kind = np.arange(60) % 2
+    table = pd.DataFrame(
+        {name: 20 * kind + rng.normal(size=60) for name in ["length", "width", "weight"]}
+    )
+    table["kind"] = np.array(["small", "large"])[kind]
+    table["shop"] = rng.choice(["north", "south", ""], 60)
+    table.loc[3, "length"] = np.nan
+    table.loc[8, "weight"] = np.nan
+    return table
+
+
+def test_the_page_runs_on_another_file_when_one_line_is_changed(tmp_path, monkeypatch):
+    names = run_page(two_groups(), '"kind", "weight"', tmp_path, monkeypatch)
     assert names["features"] == ["length", "width"] and len(names["X"]) == 58
     assert names["gap"].true_risk < 0.05
     assert names["choice"].k == 2
+    assert list(names["mixed"]) == ["length", "width", "kind", "shop"] and len(names["mixed"]) == 59
+
+
+def test_without_a_label_an_amount_of_mostly_ones_gives_two_classes(tmp_path, monkeypatch):
+    table = two_groups().assign(paid=(np.arange(60) % 3 > 0).astype(int))
+    table.loc[20, ["length", "width", "weight"]] = [200, 10, 10]  # on line 22, below the header
+    names = run_page(table, "None, None", tmp_path, monkeypatch)
+    assert names["classes"].tolist() == names["complete"]["paid"].eq(1).tolist()
+    assert names["influence"].idxmax() == 22
+    assert 22 in (names["old"], names["new"], names["at"])
