@@ -1,6 +1,7 @@
 """The command line behind ``make assignments`` and ``make grade``."""
 
 import argparse
+import logging
 import sys
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from .course import COURSE, Refusal
 from .run import TIMEOUT
 
 
-def main(arguments: list[str] | None = None) -> None:
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="python -m assignments.grader", description="See docs/teaching.md."
     )
@@ -29,14 +30,19 @@ def main(arguments: list[str] | None = None) -> None:
     grade.add_argument(
         "--timeout", type=int, default=TIMEOUT, help="seconds for one cell (default: %(default)s)"
     )
-    options = parser.parse_args(arguments)
+    return parser
+
+
+def main(arguments: list[str] | None = None) -> None:
+    options = _parser().parse_args(arguments)
     course = options.course.expanduser()
     try:
         if options.action == "release":
             commands.release(course)
         elif not (options.assignment and options.submissions):
             raise Refusal(
-                "Name the assignment and the folder: make grade ASSIGNMENT=1 SUBMISSIONS=path/to/folder"
+                "Name the assignment and the folder: "
+                "make grade ASSIGNMENT=1 SUBMISSIONS=path/to/folder"
             )
         else:
             commands.grade(
@@ -46,8 +52,14 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(str(refusal))
     except PermissionError as error:
         sys.exit(
-            f"No access to {error.filename}. If it is open in a spreadsheet, close it and run this again."
+            f"No access to {error.filename2 or error.filename}. "
+            "If it is open in a spreadsheet, close it and run this again."
         )
+    except OSError as error:
+        sys.exit(f"Cannot use {error.filename or 'a file'}: {error.strerror}.")
+    except KeyboardInterrupt:
+        logging.getLogger("asyncio").disabled = True  # it would list the abandoned tasks
+        sys.exit("Stopped. Nothing is lost: run the same command to go on.")
 
 
 if __name__ == "__main__":

@@ -1,109 +1,140 @@
-"""Find each student's notebook in a folder of submissions. Files are only read."""
+"""Find a student's notebook among their files. Files are only read."""
 
 import json
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
+from typing import Any
 
 from nbformat import NotebookNode, from_dict
-from nbgrader.utils import is_solution
+from nbgrader.utils import compute_checksum, is_solution
 
-from .course import Assignment, grade_id
+from .course import Assignment, grade_id, is_clutter
+from .students import identify, upload_number
+from .text import digest, plain, printable
 
 LARGEST_FILE = 100 * 2**20
-# Only these are dropped from a file's name, since the dot in "j.smith" belongs to the student.
-SUFFIXES = re.compile(r"(?<=.)(\.(ipynb|json|txt|zip|py|pdf|html?|docx?|md))+$", re.IGNORECASE)
-CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """A cell as it was handed in. Its outputs and marks are the student's word, and are dropped."""
+
+    name: str | None
+    kind: str  # code, markdown or raw
+    source: str
+    pictures: dict[str, dict[str, str]] = field(default_factory=dict)
+    untouched: bool = False  # by its own checksum, which is right for any edition of the handout
 
 
 @dataclass
 class Submission:
-    """The cells that a student handed in, or None if there are none to grade, and what was irregular."""
+    """What a student handed in. ``file`` names the notebook to grade, if there is one."""
 
-    cells: list[NotebookNode] | None
     file: str = ""
+    notebooks: dict[str, list[Cell]] = field(default_factory=dict)
+    other_files: dict[str, str] = field(default_factory=dict)  # the digest of each
     problems: list[str] = field(default_factory=list)
 
 
-def printable(text: str) -> str:
-    """``text`` without the lone surrogates that broken files and file names can hold."""
-    return text.encode("utf-8", "replace").decode("utf-8").replace("\0", "")
-
-
-def students(folder: Path) -> dict[str, list[Path]]:
-    """Each file or folder in ``folder`` belongs to the student whose name it has."""
-    found: dict[str, list[Path]] = {}
-    for entry in sorted(folder.iterdir()):
-        if not _is_clutter(PurePath(entry.name)):
-            name = entry.name if entry.is_dir() else SUFFIXES.sub("", entry.name)
-            found.setdefault(printable(name), []).append(entry)
-    return dict(sorted(found.items(), key=lambda item: item[0].casefold()))
+class OtherAssignment(ValueError):
+    """The notebook answers another assignment of the course."""
 
 
 def collect(
     entries: list[Path], assignment: Assignment, course: list[Assignment], blank: NotebookNode
 ) -> Submission:
     """Among one student's files, the notebook that answers ``assignment``, known by its cells."""
-    notebooks, rejected = _read_all(entries, assignment, course)
+    submission, rejected = _read_all(entries, assignment, course)
+    notebooks = submission.notebooks
+    if _are_a_class(list(notebooks)):
+        cause = (
+            "holds the work of several students: unzip it, and grade the folder that they are in"
+        )
+        return Submission(problems=[cause])
     if not notebooks:
         names = sorted(rejected, key=lambda name: ".ipynb" not in name)
         causes = [f"{name} {rejected[name]}" for name in names]
-        return Submission(None, problems=causes[:5] or ["the folder is empty"])
+        submission.problems = causes[:5] or ["the folder is empty"]
+        return submission
 
-    def preference(name: str) -> tuple[bool, int, bool]:
-        has_our_name = PurePath(name).name == f"{assignment.name}.ipynb"
-        return not _is_source(notebooks[name]), _answered(notebooks[name], blank), has_our_name
-
-    chosen = max(notebooks, key=preference)
-    problems = [
-        f"{name} {cause}"
-        for name, cause in rejected.items()
-        if ".ipynb" in name and "corrupt" in cause
-    ][:5]
-    others = [name for name in notebooks if name != chosen]
-    if others:
-        problems.append(f"several notebooks: graded {chosen} and not {', '.join(others[:5])}")
-    if _is_renamed(PurePath(chosen), assignment):
-        problems.append(f"renamed file: graded {chosen}, which has this assignment's cells")
-    if _is_source(notebooks[chosen]):
-        problems.append(
-            "holds markers that only the instructor's version has, such as BEGIN SOLUTION"
+    def preference(name: str) -> tuple[bool, int, int, bool]:
+        return (
+            not is_source(notebooks[name]),
+            _answered(notebooks[name], blank),
+            upload_number(name),
+            PurePath(name).name == f"{assignment.name}.ipynb",
         )
-    return Submission(notebooks[chosen], chosen, problems)
+
+    submission.file = max(notebooks, key=preference)
+    submission.problems = _irregularities(submission, rejected, assignment)
+    return submission
 
 
 def _read_all(
     entries: list[Path], assignment: Assignment, course: list[Assignment]
-) -> tuple[dict[str, list[NotebookNode]], dict[str, str]]:
-    """The cells of each notebook for this assignment, and why each other file is not one."""
-    notebooks = {}
+) -> tuple[Submission, dict[str, str]]:
+    """The student's files, and for each that is no notebook of this assignment, why not."""
+    submission = Submission()
     rejected = {}
     for name, content in _files(entries):
-        if isinstance(content, str):
-            rejected[name] = content
-            continue
         try:
+            if isinstance(content, str):
+                raise ValueError(content)
             cells = read_cells(content, assignment)
             _check_belongs(cells, assignment, course)
-            notebooks[name] = cells
+            submission.notebooks[name] = cells
         except ValueError as error:
             rejected[name] = str(error)
-    return notebooks, rejected
+            is_ours = isinstance(error, OtherAssignment) or content in assignment.files.values()
+            if not is_ours:
+                submission.other_files[name] = digest(content)
+    return submission, rejected
 
 
-def _is_source(cells: list[NotebookNode]) -> bool:
+def _are_a_class(files: list[str]) -> bool:
+    """Whether these come from a platform's whole download, put where one student belongs."""
+    inner_names = {part for file in files for part in PurePath(file).parts[1:]}
+    return len({identify(name).platform_id for name in inner_names} - {""}) > 1
+
+
+def _irregularities(
+    submission: Submission, rejected: dict[str, str], assignment: Assignment
+) -> list[str]:
+    chosen = submission.file
+    damaged = [name for name in submission.other_files if ".ipynb" in name]
+    problems = [f"{name} {rejected[name]}" for name in damaged[:5]]
+    unread = [name for name in submission.other_files if name not in damaged]
+    if unread:
+        problems.append(f"also handed in: {_some(unread)}")
+    others = [name for name in submission.notebooks if name != chosen]
+    if others:
+        problems.append(f"several notebooks: graded {chosen} and not {_some(others)}")
+    if _is_renamed(PurePath(chosen), assignment):
+        problems.append(f"renamed file: graded {chosen}, which has this assignment's cells")
+    if is_source(submission.notebooks[chosen]):
+        problems.append(
+            "holds markers that only the instructor's version has, such as BEGIN SOLUTION"
+        )
+    return problems
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+
+
+def is_source(cells: list[Cell]) -> bool:
     markers = ("BEGIN HIDDEN TESTS", "BEGIN SOLUTION")
     return any(marker in cell.source for cell in cells for marker in markers)
 
 
-def _answered(cells: list[NotebookNode], blank: NotebookNode) -> int:
+def _answered(cells: list[Cell], blank: NotebookNode) -> int:
     """How many answer cells the student has changed."""
-    untouched = {cell.source for cell in blank.cells}
+    handed_out = {plain(cell.source) for cell in blank.cells}
     answers = {grade_id(cell) for cell in blank.cells if is_solution(cell)}
-    return len(answers & {cell.name for cell in cells if cell.source not in untouched})
+    return len(answers & {cell.name for cell in cells if plain(cell.source) not in handed_out})
 
 
 def _is_renamed(path: PurePath, assignment: Assignment) -> bool:
@@ -111,30 +142,38 @@ def _is_renamed(path: PurePath, assignment: Assignment) -> bool:
     return path.suffix != ".ipynb" or (in_own_folder and path.stem != assignment.name)
 
 
-def read_cells(content: bytes, assignment: Assignment) -> list[NotebookNode]:
-    """The type, text and name of each cell. Outputs and all other metadata are the student's word, and are dropped."""
+def read_cells(content: bytes, assignment: Assignment) -> list[Cell]:
     if not content.strip():
         raise ValueError("is empty, or corrupt")
-    by_id = {cell.id: grade_id(cell) for cell in assignment.source.cells if "id" in cell}
+    # Some editors drop a cell's metadata and keep its id.
+    names = {cell.id: grade_id(cell) for cell in assignment.source.cells if "id" in cell}
     try:
-        cells = []
-        for raw in json.loads(content)["cells"]:
-            # Some editors drop a cell's metadata and keep its id.
-            name = ((raw.get("metadata") or {}).get("nbgrader") or {}).get("grade_id") or by_id.get(
-                raw.get("id")
-            )
-            cell = {
-                "cell_type": "code" if raw["cell_type"] == "code" else "markdown",
-                "source": printable("".join(raw["source"])),
-                "name": name and str(name),
-                "attachments": _pictures(raw.get("attachments") or {}),
-            }
-            cells.append(from_dict(cell))
+        return [_read_cell(raw, names) for raw in json.loads(content)["cells"]]
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         if content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"{", b"[")):
             raise ValueError(f"is corrupt ({type(error).__name__}: {error})") from error
         raise ValueError("is not a Jupyter notebook, or is corrupt") from error
-    return cells
+
+
+def _read_cell(raw: dict[str, Any], names: dict[str | None, str | None]) -> Cell:
+    settings = (raw.get("metadata") or {}).get("nbgrader") or {}
+    name = settings.get("grade_id") or names.get(raw.get("id"))
+    source = printable("".join(raw["source"]))
+    return Cell(
+        name=str(name) if name else None,
+        kind=raw["cell_type"] if raw["cell_type"] in ("code", "raw") else "markdown",
+        source=source,
+        pictures=_pictures(raw.get("attachments") or {}),
+        untouched=matches_checksum(from_dict(raw | {"source": source.replace("\r\n", "\n")})),
+    )
+
+
+def matches_checksum(cell: NotebookNode) -> bool:
+    """Whether the cell is as it was when it was released."""
+    try:
+        return compute_checksum(cell) == cell.metadata.nbgrader.checksum
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return False
 
 
 def _pictures(attachments: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
@@ -148,36 +187,30 @@ def _pictures(attachments: dict[str, dict[str, str]]) -> dict[str, dict[str, str
     }
 
 
-def _check_belongs(
-    cells: list[NotebookNode], assignment: Assignment, course: list[Assignment]
-) -> None:
-    texts = {cell.source for cell in cells}
+def _check_belongs(cells: list[Cell], assignment: Assignment, course: list[Assignment]) -> None:
+    texts = {plain(cell.source) for cell in cells}
 
     def likeness(other: Assignment) -> int:
-        return len(texts & {cell.source for cell in other.source.cells})
+        return len(texts & {plain(cell.source) for cell in other.source.cells})
 
     closest = max([assignment, *course], key=likeness)
     if closest is not assignment:
-        raise ValueError(f"is the assignment {closest.name}, not {assignment.name}")
-    if not {cell.name for cell in cells} & {grade_id(cell) for cell in assignment.source.cells} - {
-        None
-    }:
+        raise OtherAssignment(f"is the assignment {closest.name}, not {assignment.name}")
+    ours = {grade_id(cell) for cell in assignment.source.cells} - {None}
+    if not any(cell.name in ours for cell in cells):
         raise ValueError(
-            f"has none of the cells of {assignment.name}; answers must go in the notebook handed out"
+            f"has none of the cells of {assignment.name}; "
+            "answers must go in the notebook handed out"
         )
 
 
-def _is_clutter(path: PurePath) -> bool:
-    return any(part.startswith(".") or part in CLUTTER for part in path.parts)
-
-
 def _files(entries: list[Path]) -> Iterator[tuple[str, bytes | str]]:
-    """The name of each file, zipped ones too, with its content or else the reason why it could not be read."""
+    """The name of each file, zipped ones too, with its content or else why it cannot be read."""
     for entry in entries:
         for path in sorted(entry.rglob("*")) if entry.is_dir() else [entry]:
             relative = path.relative_to(entry.parent)
             name = printable(relative.as_posix())
-            if path.is_dir() or _is_clutter(relative):
+            if path.is_dir() or is_clutter(relative):
                 continue
             try:
                 if not path.is_file():
@@ -195,15 +228,12 @@ def _files(entries: list[Path]) -> Iterator[tuple[str, bytes | str]]:
 def _zipped(path: Path, name: str) -> Iterator[tuple[str, bytes | str]]:
     with zipfile.ZipFile(path) as archive:
         members = [
-            m
-            for m in archive.infolist()
-            if not m.is_dir() and not _is_clutter(PurePath(m.filename))
+            m for m in archive.infolist() if not m.is_dir() and not is_clutter(PurePath(m.filename))
         ]
         if not members:
             yield name, "is empty"
         for member in members:
-            too_large = member.file_size > LARGEST_FILE
-            yield (
-                f"{name}/{member.filename}",
-                "is larger than 100 MB" if too_large else archive.read(member),
-            )
+            if member.file_size > LARGEST_FILE:
+                yield f"{name}/{member.filename}", "is larger than 100 MB"
+            else:
+                yield f"{name}/{member.filename}", archive.read(member)

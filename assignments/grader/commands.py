@@ -1,44 +1,33 @@
 """The two things that an instructor does: release the assignments, and grade a folder."""
 
-import shutil
 from collections import Counter
 from pathlib import Path
 
 from . import reports
-from .collect import students
-from .course import Assignment, Refusal, choose, grade_id, load_course
-from .grade import Grade, add_marks, autograde
-from .release import student_version, write_release
-from .run import TIMEOUT, error_of, run, scores
+from .adopt import adopt
+from .course import Assignment, Refusal, choose, load_course
+from .grade import Grade, autograde, prepare
+from .marks import Marking
+from .release import check_release_is_ours, student_version, write_release
+from .results import KEPT, UPDATES, Results
+from .run import TIMEOUT
 from .sheets import MarkSheet, Row
-
-
-def verify(assignment: Assignment) -> None:
-    """Refuse an assignment whose own solution fails, or whose tests pass with no answer."""
-    for cell in run(assignment.source).cells:
-        if error := error_of(cell):
-            raise Refusal(
-                f"{assignment.name}: the solution fails in {grade_id(cell)}. {error.ename}: {error.evalue}"
-            )
-    blank = student_version(assignment)
-    for place, cell in enumerate(assignment.source.cells):
-        if "BEGIN HIDDEN TESTS" in cell.source:
-            blank.cells[place].source = cell.source
-    if free := [name for name, marks in scores(run(blank)).items() if marks]:
-        raise Refusal(
-            f"{assignment.name}: a blank passes {', '.join(free)}. Is the solution between its markers?"
-        )
+from .students import students
+from .verify import unsupported, verify
 
 
 def release(course: Path) -> None:
     for assignment in load_course(course):
-        student_version(assignment)  # a leak or a misplaced marker is reported before anything runs
+        check_release_is_ours(assignment)
         verify(assignment)
         write_release(assignment)
         out_of = sum(question.out_of for question in assignment.questions)
         print(
-            f"{assignment.release_path}: {out_of:g} marks. The solution passes every test and a blank passes none."
+            f"{assignment.release_path}: {out_of:g} marks. "
+            "The solution passes every test and a blank passes none."
         )
+        if assignment.files:
+            print(f"  Hand out with it: {', '.join(assignment.files)}")
 
 
 def grade(
@@ -47,20 +36,32 @@ def grade(
     """Grade every submission, and return the folder that holds the results."""
     assignments = load_course(course)
     assignment = choose(assignments, name)
+    blank = student_version(assignment)
     submissions = submissions.expanduser().resolve()
     out = _results_folder(submissions, out) / assignment.name
     _check_settings(submissions, out, timeout)
     MarkSheet(out / "marks.csv")  # if it cannot be read, say so before the whole class has run
 
-    grades = _autograde_all(submissions, assignment, assignments, out / "notebooks", timeout)
+    grades = [
+        prepare(student, entries, assignment, assignments, blank)
+        for student, entries in students(submissions).items()
+    ]
+    results = Results(out)
+    if not results.has_history:
+        adopt(results, grades, assignment)
+    for number, result in enumerate(grades, 1):
+        print(f"[{number}/{len(grades)}] {_for_terminal(result.student.label)}", flush=True)
+        autograde(result, assignment, results, timeout)
+
     sheet = MarkSheet(out / "marks.csv")  # the instructor may have saved marks meanwhile
-    used = set()
-    for result in grades:
-        for question in assignment.questions:
-            used.update(add_marks(result, question, sheet.rows))
-    sheet.extend(reports.rows_to_mark(grades, assignment.questions))
-    _write_reports(out, grades, assignment)
-    _print_warnings(out, grades, [row for row in sheet.rows if row.mark and row not in used])
+    marking = Marking(grades, assignment.questions, sheet.rows, results.history)
+    marking.apply()
+    sheet.extend(marking.rows_to_add())
+    _write_reports(results, grades, assignment)
+    marking.remember()
+    results.save_history()
+
+    _print_warnings(results, grades, marking.unused, assignment)
     _print_summary(out, grades, assignment)
     return out
 
@@ -80,34 +81,22 @@ def _check_settings(submissions: Path, out: Path, timeout: int) -> None:
         )
 
 
-def _autograde_all(
-    submissions: Path,
-    assignment: Assignment,
-    course: list[Assignment],
-    notebooks: Path,
-    timeout: int,
-) -> list[Grade]:
-    found = students(submissions)
-    blank = student_version(assignment)
-    notebooks.mkdir(parents=True, exist_ok=True)
-    grades = []
-    for number, (student, entries) in enumerate(found.items(), 1):
-        print(f"[{number}/{len(found)}] {_for_terminal(student)}", flush=True)
-        grades.append(autograde(student, entries, assignment, course, blank, notebooks, timeout))
-    return grades
+def _write_reports(results: Results, grades: list[Grade], assignment: Assignment) -> None:
+    results.write("grades.csv", reports.grades_table(grades, assignment.questions))
+    results.write("answers.ipynb", reports.answers_notebook(grades, assignment))
+    feedback = {
+        f"{result.student.label[:200]}.txt": reports.feedback(result, assignment)
+        for result in grades
+    }
+    results.write_feedback(feedback)
 
 
-def _write_reports(out: Path, grades: list[Grade], assignment: Assignment) -> None:
-    reports.write_grades(out / "grades.csv", grades, assignment.questions)
-    reports.write_answers(out / "answers.ipynb", grades, assignment)
-    shutil.rmtree(out / "feedback", ignore_errors=True)
-    (out / "feedback").mkdir(exist_ok=True)
+def _print_warnings(
+    results: Results, grades: list[Grade], unused: list[Row], assignment: Assignment
+) -> None:
+    warnings = [f"the source: {fault}" for fault in unsupported(assignment)]
     for result in grades:
-        reports.write_feedback(out / "feedback" / f"{result.student[:200]}.txt", result, assignment)
-
-
-def _print_warnings(out: Path, grades: list[Grade], unused: list[Row]) -> None:
-    warnings = [f"{result.student}: {problem}" for result in grades for problem in result.problems]
+        warnings += [f"{result.student.label}: {problem}" for problem in result.problems]
     warnings += [
         f"marks.csv, row {row.number}: no submission matches {row.student!r}, {row.question!r}; "
         "the mark is not used"
@@ -115,9 +104,17 @@ def _print_warnings(out: Path, grades: list[Grade], unused: list[Row]) -> None:
     ]
     warnings += [
         f"{path.name} is not read: save your marks as marks.csv"
-        for path in out.glob("marks.*")
-        if path.suffix in (".xlsx", ".xls", ".ods", ".numbers")
+        for path in sorted(results.folder.glob("marks*"))
+        if path.name != "marks.csv"
     ]
+    warnings += [
+        f"feedback/{path.name} has your edits, and is out of date: "
+        f"take what is new from {UPDATES}/{path.name}, then delete that"
+        for path in sorted((results.folder / UPDATES).glob("*.txt"))
+    ]
+    if results.kept:
+        moved = ", ".join(sorted({name.partition("/")[0] for name in results.kept}))
+        warnings.append(f"files that may hold your edits were moved to {KEPT}/: {moved}")
     if warnings:
         print("\nLook at these:")
     for warning in warnings:
@@ -128,10 +125,10 @@ def _print_summary(out: Path, grades: list[Grade], assignment: Assignment) -> No
     counts = Counter(reports.status(result, assignment.questions) for result in grades)
     summary = ", ".join(f"{count} {state}" for state, count in sorted(counts.items()))
     print(f"\n{out / 'grades.csv'}: {summary}")
-    waiting = sum(name not in result.marks for result in grades for name in result.written)
+    waiting = sum(name not in result.marks for result in grades for name in result.to_read)
     if waiting:
         print(
-            f"Written answers not yet marked: {waiting}. "
+            f"Answers not yet marked: {waiting}. "
             "Read answers.ipynb, fill in marks.csv and run this again."
         )
 

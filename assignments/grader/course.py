@@ -1,13 +1,15 @@
 """The assignments of the course, read from their sources."""
 
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
+from pathlib import Path, PurePath
 
 import nbformat
 from nbformat import NotebookNode
-from nbgrader.utils import is_grade, is_solution
+from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 
 COURSE = Path(__file__).resolve().parent.parent
+CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
 
 
 class Refusal(Exception):
@@ -15,7 +17,10 @@ class Refusal(Exception):
 
 
 def grade_id(cell: NotebookNode) -> str | None:
-    return cell.metadata.get("nbgrader", {}).get("grade_id")
+    """The cell's name. One that was set back to an ordinary cell may keep a name, but has none."""
+    if is_solution(cell) or is_locked(cell) or is_task(cell):
+        return cell.metadata.nbgrader.get("grade_id")
+    return None
 
 
 def is_written(cell: NotebookNode) -> bool:
@@ -27,13 +32,18 @@ def is_test(cell: NotebookNode) -> bool:
     return is_grade(cell) and not is_solution(cell)
 
 
+def is_clutter(path: PurePath) -> bool:
+    return any(part.startswith(".") or part in CLUTTER for part in path.parts)
+
+
 @dataclass(frozen=True)
 class Question:
-    """A cell that carries marks."""
+    """A cell that carries marks. Its ``part`` is that cell and those that lead up to it."""
 
     name: str
     out_of: float
     written: bool
+    part: list[NotebookNode]
 
 
 @dataclass(frozen=True)
@@ -46,17 +56,38 @@ class Assignment:
     def release_path(self) -> Path:
         return self.course / "release" / self.name / f"{self.name}.ipynb"
 
-    @property
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        """The files beside the source, by their paths from its folder."""
+        folder = self.course / "source" / self.name
+        paths = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
+        return {
+            path.as_posix(): (folder / path).read_bytes()
+            for path in paths
+            if not is_clutter(path) and path != Path(f"{self.name}.ipynb")
+        }
+
+    @cached_property
     def questions(self) -> list[Question]:
-        return [
-            Question(
-                cell.metadata.nbgrader.grade_id,
-                float(cell.metadata.nbgrader.points),
-                is_written(cell),
+        questions = []
+        lead: list[NotebookNode] = []  # the cells since the last one that carries marks
+        previous_lead: list[NotebookNode] = []
+        for cell in self.source.cells:
+            if not is_grade(cell):
+                lead.append(cell)
+                continue
+            if is_test(cell) and not lead:  # several tests of one answer
+                lead = previous_lead
+            question = Question(
+                name=cell.metadata.nbgrader.grade_id,
+                out_of=float(cell.metadata.nbgrader.points),
+                written=is_written(cell),
+                part=[*lead, cell],
             )
-            for cell in self.source.cells
-            if is_grade(cell)
-        ]
+            questions.append(question)
+            previous_lead = lead
+            lead = []
+        return questions
 
 
 def load_course(course: Path = COURSE) -> list[Assignment]:

@@ -1,7 +1,5 @@
-"""Grade each student on their own: run the tests, then add the instructor's marks."""
+"""Grade each student on their own, as far as that can be done without a person."""
 
-import hashlib
-import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,149 +7,165 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.utils import is_locked, is_solution
 
-from .collect import collect, printable
+from .answers import Work, file_cells, file_of, fingerprint, gather
+from .collect import collect
 from .course import Assignment, Question, grade_id, is_test
-from .merge import merge
+from .results import Results
 from .run import CRASHED, TIMED_OUT, error_of, run, scores
-from .sheets import Row
+from .students import Student, bare_name
+from .text import digest, printable
+
+UNANSWERED = "NotImplementedError"
+# Errors that may be the machine's doing and not the student's.
+ACCIDENTS = ("ModuleNotFoundError", "KeyboardInterrupt")
 
 
-@dataclass
+@dataclass(eq=False)
 class Grade:
-    """One student's result. A question that is absent from ``marks`` has no mark yet, which is not a 0."""
+    """One student's result. A question absent from ``marks`` has no mark yet, which is not a 0."""
 
-    student: str
+    student: Student
+    entry_names: list[str]  # the bare names of their files and folders
     file: str = ""
+    work: Work | None = None
+    unread_files: list[NotebookNode] = field(default_factory=list)
+    executed: NotebookNode | None = None
     marks: dict[str, float] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)
-    written: dict[str, list[NotebookNode]] = field(
-        default_factory=dict
-    )  # the answers that await a person
+    failed: dict[str, str] = field(default_factory=dict)  # the cause, for each test that failed
+    to_read: dict[str, list[NotebookNode]] = field(default_factory=dict)  # what a person marks
     problems: list[str] = field(default_factory=list)
-    ran: bool = False
+    is_in_doubt: bool = False  # a mark for them is in the sheet, and fits no question
 
-    def answer_text(self, question: str) -> str:
-        return "\n\n".join(cell.source.strip() for cell in self.written[question])
+    def answer_id(self, question: Question, name: str = "") -> str:
+        """The id of this version of the answer, for the student under their label or ``name``."""
+        cells = self.work.version(question) if self.work else self.unread_files
+        return fingerprint(name or self.student.label, question.name, cells)
 
-    def answer_id(self, question: str) -> str:
-        """Ties a mark to the very answer that earned it, even if a spreadsheet rewrites the student's name."""
-        pictures = [cell.attachments for cell in self.written[question] if "attachments" in cell]
-        return "x" + _digest([self.student, question, self.answer_text(question), pictures])[:12]
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+    def fail(self, error: Exception) -> None:
+        self.problems.append(printable(f"could not be graded ({type(error).__name__}: {error})"))
 
 
-def autograde(
-    student: str,
+def prepare(
+    student: Student,
     entries: list[Path],
     assignment: Assignment,
     course: list[Assignment],
     blank: NotebookNode,
-    notebooks: Path,
-    timeout: int,
 ) -> Grade:
-    """Find, repair and run one submission. Whatever goes wrong is recorded in the grade, and not raised."""
-    grade = Grade(student)
+    """Find and repair one submission. Whatever goes wrong is recorded, and not raised."""
+    grade = Grade(student=student, entry_names=[bare_name(entry) for entry in entries])
     try:
         submission = collect(entries, assignment, course, blank)
-        grade.file, grade.problems = submission.file, submission.problems
-        if submission.cells is None:
-            return grade
-        work = merge(submission.cells, assignment, blank)
-        grade.problems += work.problems
-        for question, cells in work.written.items():
-            if cells:
-                grade.written[question] = cells
-            else:
-                grade.marks[question], grade.comments[question] = 0.0, "no answer"
-        executed = _run_once(work.notebook, notebooks / f"{student}.ipynb", timeout)
-        grade.marks |= scores(executed)
-        _record_errors(grade, executed)
-        grade.ran = True
+        grade.file = submission.file
+        grade.problems += submission.problems
+        grade.unread_files = file_cells(submission)
+        if submission.file:
+            grade.work = gather(submission, assignment, blank)
+            grade.problems += grade.work.problems
     except Exception as error:  # one student's file must never stop the others
-        grade.problems.append(printable(f"could not be graded ({type(error).__name__}: {error})"))
+        grade.fail(error)
     return grade
 
 
-def _run_once(notebook: NotebookNode, saved: Path, timeout: int) -> NotebookNode:
-    """Run the notebook, unless ``saved`` holds a run of the same cells that another run would not improve."""
-    digest = _digest([notebook.cells])
+def autograde(grade: Grade, assignment: Assignment, results: Results, timeout: int) -> None:
+    """Run the tests. A question gets 0 only if nothing that the student wrote may deserve more."""
+    work = grade.work
+    if work is None:
+        return
     try:
-        earlier = nbformat.read(saved, as_version=4)
-        errors = [(cell, error) for cell in earlier.cells if (error := error_of(cell))]
-        more_time = timeout > earlier.metadata.graded.timeout and any(
-            e.ename == TIMED_OUT for _, e in errors
-        )
-        if (
-            earlier.metadata.graded.digest == digest
-            and not more_time
-            and not any(_is_setup(c) for c, _ in errors)
-        ):
+        executed = _run_once(work.notebook, grade, assignment, results, timeout)
+    except Exception as error:
+        grade.fail(error)
+        return
+    grade.executed = executed
+    grade.marks |= scores(executed)
+    _record_errors(grade, executed)
+    for question in assignment.questions:
+        answer = work.answer(question)
+        if question.written and answer:
+            grade.to_read[question.name] = answer
+        elif question.written:
+            grade.marks[question.name] = 0.0
+            grade.comments[question.name] = "no answer"
+        elif doubt := _doubt(question, work, executed):
+            del grade.marks[question.name]
+            grade.to_read[question.name] = answer
+            grade.problems.append(f"{question.name}: the test fails, but {doubt}")
+
+
+def _doubt(question: Question, work: Work, executed: NotebookNode) -> str:
+    """Why a failed test may not be the student's 0, if there is a reason."""
+    before = work.before(question)
+    error = error_of(executed.cells[len(before)])
+    if not error or not question.out_of:
+        return ""
+    answer = work.answer(question)
+    if any(file_of(cell) and is_solution(cell) for cell in answer):
+        return "another notebook has another answer"
+    in_place = [cell for cell in work.parts[question.name] if is_solution(cell) and cell in before]
+    if error.ename in (UNANSWERED, "NameError") and len(answer) > len(in_place):
+        return "the answer may be somewhere else"
+    if error.ename != UNANSWERED and _had_accident(executed.cells[: len(before) + 1]):
+        return "this machine may be at fault"
+    return ""
+
+
+def _had_accident(cells: list[NotebookNode]) -> bool:
+    """Whether a package was missing, the run was interrupted or the instructor's set-up failed."""
+    is_setup = True
+    for cell in cells:
+        is_setup = is_setup and not is_solution(cell)
+        error = error_of(cell)
+        if error and (error.ename in ACCIDENTS or (is_setup and is_locked(cell))):
+            return True
+    return False
+
+
+def saved_name(name: str) -> str:
+    return f"notebooks/{name}.ipynb"
+
+
+def _run_once(
+    notebook: NotebookNode, grade: Grade, assignment: Assignment, results: Results, timeout: int
+) -> NotebookNode:
+    """Run the notebook, unless the results hold a run of it that another would not improve."""
+    files = [digest(content) for content in assignment.files.values()]
+    inputs = digest([notebook.cells, *assignment.files, *files])
+    for name in dict.fromkeys([grade.student.label, *grade.entry_names]):
+        earlier = results.read_notebook(saved_name(name))
+        if earlier is None:
+            continue
+        same_cells = [c.source for c in earlier.cells] == [c.source for c in notebook.cells]
+        if same_cells and earlier.metadata.graded.digest == inputs and _is_final(earlier, timeout):
             return earlier
-    except (OSError, ValueError, AttributeError, nbformat.ValidationError):
-        pass
-    executed = run(notebook, timeout)
-    executed.metadata.graded = {"digest": digest, "timeout": timeout}
-    saved.write_text(nbformat.writes(executed), encoding="utf-8", errors="replace")
+        timeout = max(timeout, earlier.metadata.graded.timeout)  # time once granted stays
+    executed = run(notebook, timeout, assignment.files)
+    executed.metadata.graded = {"digest": inputs, "timeout": timeout, "history": True}
+    content = nbformat.writes(executed).encode("utf-8", "replace")
+    results.write(saved_name(grade.student.label), content)
     return executed
 
 
-def _is_setup(cell: NotebookNode) -> bool:
-    return is_locked(cell) and not is_test(cell)
+def _is_final(earlier: NotebookNode, timeout: int) -> bool:
+    errors = {error.ename for cell in earlier.cells if (error := error_of(cell))}
+    has_more_time = TIMED_OUT in errors and timeout > earlier.metadata.graded.timeout
+    return not (has_more_time or CRASHED in errors or _had_accident(earlier.cells))
 
 
 def _record_errors(grade: Grade, executed: NotebookNode) -> None:
     for number, cell in enumerate(executed.cells, 1):
-        if not (error := error_of(cell)):
+        error = error_of(cell)
+        if not error:
             continue
         where = grade_id(cell) or f"added cell {number}"
-        cause = (
-            error.evalue
-            if error.ename in (TIMED_OUT, CRASHED)
-            else f"{error.ename}: {error.evalue}"
-        )
+        was_stopped = error.ename in (TIMED_OUT, CRASHED)
+        cause = error.evalue if was_stopped else f"{error.ename}: {error.evalue}"
         cause = printable(" ".join(cause.split()).removesuffix(":")[:200])
-        unanswered = error.ename == "NotImplementedError"
+        is_unanswered = error.ename == UNANSWERED
         if is_test(cell):
-            grade.comments[where] = "no answer" if unanswered else cause
-        # A test that fails is the grader at work. These are the errors that may hide correct work.
-        crashed = error.ename in (TIMED_OUT, CRASHED, "MemoryError")
-        if crashed or not (is_test(cell) or (unanswered and is_solution(cell))):
+            grade.failed[where] = "no answer" if is_unanswered else cause
+        # A test that fails is the grader at work. Any other error may hide correct work.
+        is_expected = is_test(cell) or (is_unanswered and is_solution(cell))
+        if was_stopped or error.ename == "MemoryError" or not is_expected:
             grade.problems.append(f"{where}: {cause}")
-
-
-def add_marks(grade: Grade, question: Question, rows: list[Row]) -> list[Row]:
-    """Apply the instructor's mark for one question, if any. Returns the rows that concern it."""
-    name = question.name
-    answer = grade.answer_id(name) if name in grade.written else None
-    mine = [row for row in rows if row.id == answer or row.is_for(grade.student, name)]
-    marked = [row for row in mine if row.mark]
-    overruling = [row for row in marked if not row.id]
-    current = [row for row in marked if row.id == answer]
-    if overruling or current:
-        _apply(grade, question, overruling or current)
-    elif marked:
-        earlier = marked[-1]
-        grade.problems.append(
-            f"{name}: the answer has changed since row {earlier.number} gave it {earlier.mark}"
-        )
-    return mine
-
-
-def _apply(grade: Grade, question: Question, rows: list[Row]) -> None:
-    try:
-        grade.marks[question.name] = _agreed_mark(rows, question.out_of)
-        grade.comments[question.name] = rows[-1].comment
-    except ValueError as error:
-        grade.marks.pop(question.name, None)
-        grade.problems.append(f"{question.name}: {error}")
-
-
-def _agreed_mark(rows: list[Row], out_of: float) -> float:
-    values = {row.value(out_of) for row in rows}
-    if len(values) > 1:
-        numbers = " and ".join(str(row.number) for row in rows)
-        raise ValueError(f"rows {numbers} of marks.csv give different marks; clear all but one")
-    return values.pop()

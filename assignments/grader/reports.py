@@ -1,128 +1,175 @@
-"""What a grading run writes: the table of grades, the answers to read, and each student's feedback."""
+"""What a grading run writes: the table of grades, the answers to read, and the feedback."""
 
 import copy
 import re
-from pathlib import Path
 
 import nbformat
+from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
+from nbgrader.utils import is_solution
 
-from .course import Assignment, Question, grade_id
+from .answers import file_of, is_code
+from .course import Assignment, Question
 from .grade import Grade
-from .sheets import as_text, write_csv
+from .merge import found_in
+from .sheets import as_text, csv_file
+
+MOST_TEXT = 5000  # characters shown of one output
 
 
 def status(grade: Grade, questions: list[Question]) -> str:
-    if len(grade.marks) == len(questions):
+    if total(grade, questions):
         return "done"
-    return "to mark" if grade.ran else "not graded"
+    return "to mark" if grade.executed else "not graded"
 
 
 def problems(grade: Grade) -> list[str]:
-    unmarked = [name for name in grade.written if name not in grade.marks]
+    unmarked = [name for name in grade.to_read if name not in grade.marks]
     return grade.problems + ([f"not yet marked: {', '.join(unmarked)}"] if unmarked else [])
 
 
 def total(grade: Grade, questions: list[Question]) -> str:
+    return "" if grade.is_in_doubt else subtotal(grade, questions)
+
+
+def subtotal(grade: Grade, questions: list[Question]) -> str:
     """Empty until every one of these questions has a mark."""
     if all(question.name in grade.marks for question in questions):
         return f"{sum(grade.marks[question.name] for question in questions):g}"
     return ""
 
 
-def write_grades(path: Path, grades: list[Grade], questions: list[Question]) -> None:
+def comment(grade: Grade, name: str) -> str:
+    return grade.comments.get(name, grade.failed.get(name, ""))
+
+
+def grades_table(grades: list[Grade], questions: list[Question]) -> bytes:
+    from_platform = any(grade.student.platform_id for grade in grades)
+    rows = [_summary(grade, questions, from_platform) for grade in grades]
+    table = [[*rows[0], *(question.name for question in questions)]]
+    for row, grade in zip(rows, grades):
+        table.append([*row.values(), *(subtotal(grade, [question]) for question in questions)])
+    return csv_file(table)
+
+
+def _summary(grade: Grade, questions: list[Question], from_platform: bool) -> dict[str, str]:
     tests = [question for question in questions if not question.written]
     written = [question for question in questions if question.written]
-    header = [
-        "student",
-        "status",
-        "total",
-        "out_of",
-        "tests",
-        "written",
-        "problems",
-        "failed_tests",
-        "file",
+    failed = [
+        f"{test.name}: {comment(grade, test.name)}"
+        for test in tests
+        if test.name in grade.failed and not grade.marks.get(test.name)
     ]
-    rows = [header + [question.name for question in questions]]
-    for grade in grades:
-        failed = [
-            f"{q.name}: {grade.comments.get(q.name, '')}"
-            for q in tests
-            if grade.marks.get(q.name) == 0
-        ]
-        rows.append(
-            [
-                as_text(grade.student),
-                status(grade, questions),
-                total(grade, questions),
-                f"{sum(question.out_of for question in questions):g}",
-                total(grade, tests),
-                total(grade, written),
-                as_text(" | ".join(problems(grade))),
-                as_text(" | ".join(failed)),
-                as_text(grade.file),
-                *(total(grade, [question]) for question in questions),
-            ]
-        )
-    write_csv(path, rows)
+    row = {"student": as_text(grade.student.label)}
+    if from_platform:
+        row["name"] = as_text(grade.student.name)
+        row["platform_id"] = as_text(grade.student.platform_id)
+    return row | {
+        "status": status(grade, questions),
+        "total": total(grade, questions),
+        "out_of": f"{sum(question.out_of for question in questions):g}",
+        "tests": subtotal(grade, tests),
+        "written": subtotal(grade, written),
+        "problems": as_text(" | ".join(problems(grade))),
+        "failed_tests": as_text(" | ".join(failed)),
+        "file": as_text(grade.file),
+    }
 
 
-def rows_to_mark(grades: list[Grade], questions: list[Question]) -> list[dict[str, str]]:
-    """A row of marks.csv for each written answer, one question after another, which is the fairer order to mark in."""
-    return [
-        {
-            "question": question.name,
-            "student": as_text(grade.student),
-            "out_of": f"{question.out_of:g}",
-            "id": grade.answer_id(question.name),
-            "answer": as_text(grade.answer_text(question.name)[:3000]),
-        }
-        for question in questions
-        for grade in grades
-        if question.name in grade.written
-    ]
-
-
-def write_answers(path: Path, grades: list[Grade], assignment: Assignment) -> None:
-    """Each written question, its marking guide and everyone's answers, as a notebook that holds no code."""
-    source = assignment.source.cells
+def answers_notebook(grades: list[Grade], assignment: Assignment) -> bytes:
+    """Each question that needs a person, with everyone's answers. It holds nothing that runs."""
     cells = []
+    with_loose = [grade for grade in grades if grade.work and grade.work.loose]
     for question in assignment.questions:
-        if not question.written:
+        waiting = [grade for grade in grades if question.name in grade.to_read]
+        if not (question.written or waiting):
             continue
-        place = [grade_id(cell) for cell in source].index(question.name)
         cells.append(new_markdown_cell(f"# {question.name}, out of {question.out_of:g}"))
-        cells += [_readable(cell) for cell in source[max(place - 1, 0) : place + 1]]
-        for grade in grades:
-            if question.name in grade.written:
-                name = re.sub(r"([^\w\s])", r"\\\1", grade.student)
-                cells.append(new_markdown_cell(f"## {question.name}: {name}"))
-                cells += [_readable(cell) for cell in grade.written[question.name]]
-    path.write_text(nbformat.writes(new_notebook(cells=cells)), encoding="utf-8")
+        cells += [_readable(cell) for cell in _as_asked(question, assignment)]
+        for grade in waiting:
+            heading = f"## {question.name}: {_escaped(grade.student.label)}"
+            if question.name in grade.failed:
+                heading += f"\n\nThe test fails: {_escaped(grade.failed[question.name])}"
+            if grade in with_loose:
+                heading += "\n\n*See also this student's other writing, at the end.*"
+            cells.append(new_markdown_cell(heading))
+            cells += _students_cells(grade, grade.to_read[question.name])
+    if with_loose:
+        cells.append(new_markdown_cell("# Other writing"))
+    for grade in with_loose:
+        cells.append(new_markdown_cell(f"## Other writing: {_escaped(grade.student.label)}"))
+        cells += _students_cells(grade, grade.work.loose if grade.work else [])
+    for number, cell in enumerate(cells):
+        cell.id = f"cell-{number}"
+    return nbformat.writes(new_notebook(cells=cells)).encode("utf-8", "replace")
 
 
-def _readable(cell: nbformat.NotebookNode) -> nbformat.NotebookNode:
-    shown = new_markdown_cell(
-        f"````python\n{cell.source}\n````" if cell.cell_type == "code" else cell.source
-    )
+def _as_asked(question: Question, assignment: Assignment) -> list[NotebookNode]:
+    """The question's text and given code, and then its model answer or its test."""
+    cells = assignment.source.cells
+    *lead, own = question.part
+    if not any(cell.cell_type == "markdown" for cell in lead):  # it was asked further up
+        above = [cell for cell in cells[: cells.index(own)] if cell.cell_type == "markdown"]
+        lead = [cell for cell in above if not is_solution(cell)][-1:] + lead
+    return [cell for cell in lead if not is_solution(cell)] + [own]
+
+
+def _students_cells(grade: Grade, cells: list[NotebookNode]) -> list[NotebookNode]:
+    """The cells, each with where it was found and what it put out in the grader's run."""
+    executed = {cell.id: cell for cell in grade.executed.cells} if grade.executed else {}
+    shown = []
+    for cell in cells:
+        origin = file_of(cell) or found_in(cell)
+        if origin and "digest" not in cell.metadata:
+            shown.append(new_markdown_cell(f"*Found in {_escaped(origin)}:*"))
+        shown.append(_readable(cell))
+        if not file_of(cell) and cell.id in executed:
+            shown += [_output(output) for output in executed[cell.id].get("outputs", [])[:50]]
+    return shown
+
+
+def _readable(cell: NotebookNode) -> NotebookNode:
+    if cell.cell_type != "markdown":
+        return new_markdown_cell(_fenced(cell.source, "python" if is_code(cell.source) else "text"))
+    shown = new_markdown_cell(cell.source)
     if "attachments" in cell:
         shown.attachments = copy.deepcopy(cell.attachments)
     return shown
 
 
-def write_feedback(path: Path, grade: Grade, assignment: Assignment) -> None:
+def _output(output: NotebookNode) -> NotebookNode:
+    data = output.get("data", {})
+    for kind in "image/png", "image/jpeg":
+        if kind in data:
+            picture = {"output": {kind: data[kind].strip()}}
+            return new_markdown_cell("![Its output](attachment:output)", attachments=picture)
+    if output.output_type == "error":
+        text = f"{output.ename}: {output.evalue}"
+    else:
+        text = output.get("text") or data.get("text/plain", "")
+    if len(text) > MOST_TEXT:
+        text = text[:MOST_TEXT] + "\n(the rest is in notebooks/)"
+    return new_markdown_cell("*Its output:*\n\n" + _fenced(text.rstrip(), "text"))
+
+
+def _fenced(text: str, language: str) -> str:
+    fence = "```" + max(re.findall("`+", text), key=len, default="")
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def _escaped(text: str) -> str:
+    """``text`` as Markdown that shows just that."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
+
+
+def feedback(grade: Grade, assignment: Assignment) -> str:
     questions = assignment.questions
-    lines = [f"{assignment.name}: {grade.student}", ""]
+    lines = [f"{assignment.name}: {grade.student.name}", ""]
     for question in questions:
-        mark = total(grade, [question]) or "?"
-        lines.append(
-            f"{question.name:<12}{mark:>4} / {question.out_of:<4g}{grade.comments.get(question.name, '')}"
-        )
-    lines += [
-        "",
-        f"{'total':<12}{total(grade, questions) or '?':>4} / {sum(q.out_of for q in questions):g}",
-        "",
-    ]
+        mark = subtotal(grade, [question]) or "?"
+        remark = comment(grade, question.name)
+        lines.append(f"{question.name:<12}{mark:>4} / {question.out_of:<4g}{remark}")
+    out_of = sum(question.out_of for question in questions)
+    lines += ["", f"{'total':<12}{total(grade, questions) or '?':>4} / {out_of:g}", ""]
     lines += problems(grade)
-    path.write_text("\n".join(line.rstrip() for line in lines).strip() + "\n", encoding="utf-8")
+    return "\n".join(line.rstrip() for line in lines).strip() + "\n"

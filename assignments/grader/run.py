@@ -4,9 +4,10 @@ import copy
 import logging
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from os import environ
+from pathlib import Path
 from typing import Any
 
 from jupyter_client.kernelspec import KernelSpecManager
@@ -15,22 +16,26 @@ from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
 from nbgrader.preprocessors import Execute
-from nbgrader.utils import determine_grade
 
 from .course import grade_id, is_test
 
 TIMEOUT = 30  # seconds for one cell
 MOST_OUTPUT = 2_000_000  # characters kept from one cell
-TIMED_OUT, CRASHED = "CellTimeoutError", "DeadKernelError"
+TIMED_OUT = "CellTimeoutError"
+CRASHED = "DeadKernelError"
 
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "TQDM_DISABLE": "1",
-    "PIP_DRY_RUN": "1",  # a "%pip install" left in a notebook must not change the packages that the others run with
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",  # the marker sees the plots
+    "NBGRADER_EXECUTION": "autograde",
+    # A "%pip install" left in a notebook must not change the packages that the others run with.
+    "PIP_DRY_RUN": "1",
     "PIP_NO_INDEX": "1",
 }
-# exit() would stop the kernel a moment later, in an innocent cell. A list that grows for ever gets a MemoryError.
+# exit() would stop the kernel a moment later, in an innocent cell.
+# A list that grows for ever gets a MemoryError.
 STARTUP = """
 import sys
 exit = quit = sys.exit
@@ -46,7 +51,8 @@ QUIET = logging.Logger("grader", logging.CRITICAL)
 class Runner(Execute):
     """nbgrader's executor, with a limit on output and with this interpreter as the kernel."""
 
-    kept = 0
+    index = -1  # of the cell that is running
+    kept = 0  # characters of its output
 
     @contextmanager
     def setup_kernel(self, **kwargs: Any) -> Iterator[None]:
@@ -60,78 +66,84 @@ class Runner(Execute):
             yield
 
     def preprocess_cell(self, cell: NotebookNode, resources: Any, index: int) -> Any:
-        self.index, self.kept = index, 0
+        self.index = index
+        self.kept = 0
         return super().preprocess_cell(cell, resources, index)
 
     def output(
         self, outs: list[NotebookNode], msg: dict[str, Any], display_id: str | None, cell_index: int
     ) -> Any:
         if msg["msg_type"] != "error":
-            if (
-                msg["content"].get("name") == "stderr"
-            ):  # nbgrader would take a warning for a failure
-                msg["content"]["name"] = "stdout"
             self.kept += 1000 + len(str(msg["content"]))
             if self.kept > MOST_OUTPUT and msg["msg_type"] != "execute_result":
                 return None
         return super().output(outs, msg, display_id, cell_index)
 
 
-def run(notebook: NotebookNode, timeout: int = TIMEOUT) -> NotebookNode:
-    """Run a copy in an empty folder. If a cell kills the kernel or cannot be interrupted, start again without it."""
+def run(
+    notebook: NotebookNode, timeout: int = TIMEOUT, files: Mapping[str, bytes] | None = None
+) -> NotebookNode:
+    """Run a copy, with only ``files`` beside it.
+
+    If a cell cannot be interrupted, or kills the kernel twice, start again without it.
+    A kernel that dies once may have been killed from outside.
+    """
+    too_slow = _error(TIMED_OUT, f"stopped after {timeout} s (an endless loop?)")
+    died = _error(CRASHED, "the kernel died (out of memory, or a forced exit)")
     fatal: dict[int, NotebookNode] = {}
-    too_slow = {
-        "ename": TIMED_OUT,
-        "evalue": f"stopped after {timeout} s (an endless loop?)",
-        "traceback": [],
-    }
-    died = {
-        "ename": CRASHED,
-        "evalue": "the kernel died (out of memory, or a forced exit)",
-        "traceback": [],
-    }
-    for error in too_slow, died:
-        error["traceback"] = [f"{error['ename']}: {error['evalue']}"]
+    suspects: set[int] = set()
     while True:
         attempt = copy.deepcopy(notebook)
         for index in fatal:
             attempt.cells[index].source = ""
         runner = Runner(
             timeout=timeout,
-            error_on_timeout=too_slow,
+            error_on_timeout={key: too_slow[key] for key in ("ename", "evalue", "traceback")},
             iopub_timeout=10,
             shutdown_kernel="immediate",
             record_timing=False,
             store_widget_state=False,
             log=QUIET,
         )
-        runner.index = -1
         try:
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+                write_files(files or {}, Path(folder))
                 runner.preprocess(attempt, {"metadata": {"path": folder}})
             break
         except (CellTimeoutError, DeadKernelError) as failure:
             if runner.index < 0 or runner.index in fatal:
                 raise
-            cause = too_slow if isinstance(failure, CellTimeoutError) else died
-            fatal[runner.index] = new_output("error", **cause)
+            if isinstance(failure, CellTimeoutError):
+                fatal[runner.index] = too_slow
+            elif runner.index in suspects:
+                fatal[runner.index] = died
+            suspects.add(runner.index)
     for index, output in fatal.items():
         attempt.cells[index].source = notebook.cells[index].source
         attempt.cells[index].outputs = [output]
     return attempt
 
 
+def _error(name: str, cause: str) -> NotebookNode:
+    return new_output("error", ename=name, evalue=cause, traceback=[f"{name}: {cause}"])
+
+
+def write_files(files: Mapping[str, bytes], folder: Path) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
 def error_of(cell: NotebookNode) -> NotebookNode | None:
-    """The last error, since an interrupted cell reports the interrupt first and the reason for it second."""
-    return next(
-        (out for out in reversed(cell.get("outputs", [])) if out.output_type == "error"), None
-    )
+    """The last error, since an interrupted cell reports the interrupt first and then its reason."""
+    errors = [output for output in cell.get("outputs", []) if output.output_type == "error"]
+    return errors[-1] if errors else None
 
 
 def scores(executed: NotebookNode) -> dict[str, float]:
-    """The marks that each test gives, by nbgrader's rule: all of them, unless the cell raised an error."""
+    """The marks that each test gives: all of them, unless the cell raised an error."""
     return {
-        str(grade_id(cell)): 0.0 if error_of(cell) else float(determine_grade(cell)[0] or 0)
+        str(grade_id(cell)): 0.0 if error_of(cell) else float(cell.metadata.nbgrader.points)
         for cell in executed.cells
         if is_test(cell)
     }

@@ -1,20 +1,22 @@
 """CSV files that survive a spreadsheet, and the sheet in which the instructor enters marks."""
 
-import codecs
 import csv
 import io
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from bs4 import UnicodeDammit
+
 from .course import Refusal
 
 COLUMNS = ["question", "student", "mark", "out_of", "comment", "id", "answer"]
 NEEDED = {"question", "student", "mark", "id"}
-# What a spreadsheet would read as a formula, a number, a date or a truth value. A short whole number is safe.
+# What a spreadsheet would read as a formula, a number, a date or a truth value.
+# A short whole number is safe.
+MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 MISREAD = re.compile(
-    r"(?![1-9][0-9]{0,10}$)(?:[\W\d]|(?:true|false)$|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W?\d+$)",
-    re.IGNORECASE,
+    rf"(?![1-9][0-9]{{0,10}}$)(?:[\W\d]|(?:true|false)$|{MONTH}\W?\d+$)", re.IGNORECASE
 )
 
 
@@ -25,75 +27,118 @@ def as_text(value: str) -> str:
 
 
 def _csv(rows: list[list[str]], delimiter: str = ",") -> str:
-    # All in quotes, so that a spreadsheet that splits at semicolons cannot find a formula inside a field.
+    # All in quotes, so that a spreadsheet that splits at semicolons finds no formula in a field.
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_ALL).writerows(rows)
     return text.getvalue()
 
 
-def write_csv(path: Path, rows: list[list[str]]) -> None:
+def csv_file(rows: list[list[str]]) -> bytes:
     """Excel needs the byte-order mark to read accents."""
-    path.write_text(_csv(rows), encoding="utf-8-sig", newline="")
+    return _csv(rows).encode("utf-8-sig")
+
+
+def decode(content: bytes) -> tuple[str, str]:
+    """The text of a file that a spreadsheet saved, and its encoding."""
+    found = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"])
+    return found.unicode_markup or "", found.original_encoding or "utf-8"
+
+
+def number(field: str) -> float | None:
+    """The value of a field such as 2, 2.5 or 2,5."""
+    is_number = re.fullmatch(r"\d+([.,]\d*)?|[.,]\d+", field)
+    return float(field.replace(",", ".")) if is_number else None
 
 
 @dataclass(frozen=True)
 class Row:
-    number: int  # as a spreadsheet counts, the header being row 1
+    number: int  # as a spreadsheet counts
     question: str
     student: str
     mark: str
+    out_of: str
     comment: str
     id: str
-
-    def is_for(self, student: str, question: str) -> bool:
-        return self.question == question and self.student.lstrip("'") == as_text(student).lstrip(
-            "'"
-        )
+    answer: str
 
     def value(self, out_of: float) -> float:
-        if (
-            re.fullmatch(r"\d+([.,]\d*)?|[.,]\d+", self.mark)
-            and (mark := float(self.mark.replace(",", "."))) <= out_of
-        ):
-            return mark
-        raise ValueError(
-            f"row {self.number} of marks.csv has the mark {self.mark!r}; enter 0 to {out_of:g}"
-        )
+        mark = number(self.mark)
+        if mark is None or mark > out_of:
+            raise ValueError(
+                f"row {self.number} of marks.csv has the mark {self.mark!r}; enter 0 to {out_of:g}"
+            )
+        stated = number(self.out_of)
+        if stated is not None and abs(stated - out_of) > 0.01:
+            raise ValueError(
+                f"row {self.number} of marks.csv is out of {self.out_of}, but the question is out "
+                f"of {out_of:g}; check the mark, and correct out_of"
+            )
+        return mark
 
 
 class MarkSheet:
-    """marks.csv. It is the instructor's file: we add rows at its end, in its own dialect, and change nothing else."""
+    """marks.csv is the instructor's. We add rows at its end, in its dialect, and nothing else."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.text, self.encoding = _decode(path.read_bytes() if path.exists() else b"")
-        self.columns, self.delimiter, self.rows = COLUMNS, ",", list[Row]()
-        if not self.text:
-            return
-        self.delimiter = max(",;\t", key=self.text.splitlines()[0].count)
-        reader = csv.reader(
-            io.StringIO(self.text, newline=""), delimiter=self.delimiter, strict=True
-        )
+        self.text, self.encoding = decode(path.read_bytes() if path.exists() else b"")
+        self.columns = COLUMNS
+        self.delimiter = ","
+        self.rows: list[Row] = []
+        if self.text:
+            self._read(re.sub(r'\A"?sep=."?[,;\t]*(\r\n?|\n)', "", self.text))
+
+    def _read(self, text: str) -> None:
+        header, self.delimiter = self._find_header(text)
+        self.columns = _column_names(header, self.delimiter)
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=self.delimiter, strict=True)
         try:
-            header, *records = reader
+            records = list(reader)
         except csv.Error as error:
             raise Refusal(
-                f"{path}, line {reader.line_num}: {error}. Mend the quotes, or save it as CSV."
+                f"{self.path}, line {reader.line_num}: {error}. Mend the quotes, or save it as CSV."
             ) from error
-        self.columns = [name.strip().lower() for name in header]
-        if absent := NEEDED - set(self.columns):
+        is_below_header = False
+        for place, record in enumerate(records, 1):
+            if [field.strip().lower() for field in record] == self.columns:
+                is_below_header = True
+            elif is_below_header:
+                self.rows.append(self._row(place, record))
+        if not is_below_header:
+            raise Refusal(f"{self.path} has a stray quote above the row that names its columns.")
+
+    def _find_header(self, text: str) -> tuple[str, str]:
+        """The first line that names the columns, and the delimiter with which it does."""
+
+        def absent(candidate: tuple[str, str]) -> set[str]:
+            return NEEDED - set(_column_names(*candidate))
+
+        lines = text.splitlines()[:50] or [""]
+        candidates = [(line, delimiter) for line in lines for delimiter in ",;\t"]
+        best = min(candidates, key=lambda candidate: len(absent(candidate)))
+        if absent(best):
             raise Refusal(
-                f"{path} has no column {', '.join(sorted(absent))}. "
+                f"{self.path} has no column {', '.join(sorted(absent(best)))}. "
                 f"Save it as CSV, with a first row that names {', '.join(COLUMNS)}."
             )
-        for number, record in enumerate(records, 2):
-            if any(record[len(header) :]):
+        return best
+
+    def _row(self, place: int, record: list[str]) -> Row:
+        if any(record[len(self.columns) :]):
+            raise Refusal(
+                f"{self.path}, row {place} has too many fields. "
+                "Put quotes around any that holds a comma."
+            )
+        fields = dict.fromkeys(COLUMNS, "")
+        for column, field in zip(self.columns, map(str.strip, record)):
+            if column in NEEDED and field and fields[column] not in ("", field):
                 raise Refusal(
-                    f"{path}, row {number} has too many fields. Put quotes around any that holds a comma."
+                    f"{self.path} has two columns called {column}, which differ in row {place}. "
+                    "Rename one."
                 )
-            fields = dict(zip(self.columns, record))
-            names = ["question", "student", "mark", "comment", "id"]
-            self.rows.append(Row(number, *(fields.get(name, "").strip() for name in names)))
+            if column in fields and field:
+                fields[column] = field
+        return Row(number=place, **fields)
 
     def extend(self, wanted: list[dict[str, str]]) -> None:
         """Add the rows whose id is not there yet."""
@@ -104,18 +149,13 @@ class MarkSheet:
             if row["id"] not in known
         ]
         if not self.text:
-            write_csv(self.path, [COLUMNS, *rows])
+            self.path.write_bytes(csv_file([COLUMNS, *rows]))
         elif rows:
-            text = ("" if self.text.endswith(("\n", "\r")) else "\r\n") + _csv(rows, self.delimiter)
+            line_end = "" if self.text.endswith(("\n", "\r")) else "\r\n"
             with self.path.open("ab") as file:
-                file.write(text.encode(self.encoding, "replace"))
+                file.write((line_end + _csv(rows, self.delimiter)).encode(self.encoding, "replace"))
 
 
-def _decode(content: bytes) -> tuple[str, str]:
-    for mark, encoding in (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"):
-        if content.startswith(mark):
-            return content[2:].decode(encoding, "replace"), encoding
-    try:
-        return content.decode("utf-8-sig"), "utf-8"
-    except UnicodeDecodeError:  # Excel's plain "CSV"
-        return content.decode("cp1252", "replace"), "cp1252"
+def _column_names(line: str, delimiter: str) -> list[str]:
+    fields = next(csv.reader([line[:10_000]], delimiter=delimiter))
+    return [field.strip().lower() for field in fields]

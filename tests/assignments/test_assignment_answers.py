@@ -1,19 +1,24 @@
-"""The three assignments: right answers get their marks, wrong ones lose them, and students see no solution."""
+"""The three assignments: right answers get their marks, and students see no solution."""
 
 import ast
+import contextlib
 import copy
 import csv
+import json
 import re
 import sys
 from textwrap import dedent
 
 import nbformat
 import pytest
+from classroom import read_csv, run_here, stored_handout, write
 from nbgrader.utils import is_solution
 
 from assignments.grader import commands
+from assignments.grader import grade as grading
 from assignments.grader.course import COURSE, grade_id, is_test, is_written, load_course
 from assignments.grader.release import student_version
+from assignments.grader.run import run
 from tools import prose
 
 ASSIGNMENTS = {assignment.name: assignment for assignment in load_course()}
@@ -25,20 +30,33 @@ def released(assignment):
     return nbformat.read(assignment.release_path, 4)
 
 
-def read_csv(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+def filled_in(handout, assignment):
+    solutions = {grade_id(cell): cell.source for cell in assignment.source.cells}
+    for cell in filter(is_solution, handout.cells):
+        cell.source = re.sub(r".*### (BEGIN|END) SOLUTION\n?", "", solutions[grade_id(cell)])
+    return handout
 
 
 @each_assignment
-def test_the_solutions_get_full_marks_and_a_blank_gets_none(assignment, tmp_path):
-    solved = released(assignment)
-    for cell, original in zip(solved.cells, assignment.source.cells, strict=True):
-        if is_solution(cell):
-            cell.source = re.sub(r".*### (BEGIN|END) SOLUTION\n?", "", original.source)
-    (folder := tmp_path / "in").mkdir()
-    nbformat.write(solved, folder / "solved.ipynb")
-    nbformat.write(released(assignment), folder / "blank.ipynb")
+def test_the_solutions_get_full_marks_and_a_blank_gets_none(assignment, tmp_path, monkeypatch):
+    """Also in the notebook handed out from 5f26d12. Each notebook that differs runs once."""
+    runs = {}
+
+    def run_once(notebook, *settings):
+        key = json.dumps(notebook.cells, sort_keys=True)
+        if key not in runs:
+            is_blank = "raise NotImplementedError()" in key
+            runs[key] = (run_here if is_blank else run)(notebook, *settings)
+        return copy.deepcopy(runs[key])
+
+    monkeypatch.setattr(grading, "run", run_once)
+    handouts = {"new": released(assignment)}
+    if assignment.name in (LEARNERS, CLUSTERINGS, AUDIT):
+        handouts["old"] = stored_handout(assignment.name)
+    folder = tmp_path / "in"
+    for edition, handout in handouts.items():
+        write(handout, folder / f"blank-{edition}.ipynb")
+        write(filled_in(handout, assignment), folder / f"solved-{edition}.ipynb")
     out = commands.grade(COURSE, assignment.name, folder, timeout=600)
     rows = read_csv(out / "marks.csv")
     with (out / "marks.csv").open("w", encoding="utf-8", newline="") as file:
@@ -47,10 +65,14 @@ def test_the_solutions_get_full_marks_and_a_blank_gets_none(assignment, tmp_path
         writer.writerows(row | {"mark": row["out_of"]} for row in rows)
     commands.grade(COURSE, assignment.name, folder, timeout=600)
 
-    blank, solved = read_csv(out / "grades.csv")
-    assert (solved["failed_tests"], solved["problems"], blank["problems"]) == ("", "", "")
-    assert (solved["status"], solved["total"]) == ("done", solved["out_of"])
-    assert (blank["status"], blank["total"]) == ("done", "0")
+    grades = read_csv(out / "grades.csv")
+    assert len(grades) == 2 * len(handouts)
+    for row in grades:
+        total = row["out_of"] if row["student"].startswith("solved") else "0"
+        assert (row["status"], row["total"], row["problems"]) == ("done", total, "")
+    solved = nbformat.read(out / "notebooks/solved-new.ipynb", 4)
+    outputs = [output for cell in solved.cells for output in cell.get("outputs", [])]
+    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
 
 
 @each_assignment
@@ -100,7 +122,7 @@ def test_the_marks_that_students_read_are_those_that_they_get(assignment):
 
 
 def run_code(cells, namespace):
-    """Run cells in this process, which is much quicker than a kernel. Return the names of the tests that fail."""
+    """Run cells in this process, which is quicker than a kernel. Return the tests that fail."""
     failed = []
     for cell in cells:
         if cell.cell_type == "code":
@@ -136,9 +158,16 @@ def test_a_student_can_check_their_work_with_what_binder_installs(assignment, ca
         for cell, original in zip(cells, assignment.source.cells)
         if not grade_id(cell).endswith("-experiments")
     ]
-    assert run_code(work, {}) == []
+    namespace = {}
+    assert run_code(work, namespace) == []
     passed = re.findall(r"^(\S+) +passes$", capsys.readouterr().out, re.MULTILINE)
     assert [f"q{name}" for name in passed] == [grade_id(cell) for cell in cells if is_test(cell)]
+
+    for cell in cells:  # the answers are taken out again, and the checks run once more
+        if is_solution(cell) or is_test(cell) or cell is cells[-1]:
+            with contextlib.suppress(NotImplementedError):
+                run_code([cell], namespace)
+    assert re.findall(r"^(\S+) +NOT YET$", capsys.readouterr().out, re.MULTILINE) == passed
 
 
 @each_assignment
@@ -151,7 +180,7 @@ def test_every_number_in_a_model_answer_is_computed_or_given(assignment):
 
 
 def failures(name, answer, change, hidden=True):
-    """The tests under ``answer`` that fail when it is changed: by new code, or by (old, new) within the solution."""
+    """The tests under ``answer`` that fail when it gets new code, or an (old, new) replacement."""
     assignment = ASSIGNMENTS[name]
     cells = copy.deepcopy(assignment.source.cells)
     start = [grade_id(cell) for cell in cells].index(f"{answer}-answer")
@@ -167,54 +196,155 @@ def failures(name, answer, change, hidden=True):
     return run_code([*given, cells[start], *tests], {})
 
 
-# fmt: off
 WRONG = {
-    "η₁ averaged over the index": (LEARNERS, "q1a", ("max(absolute)", "sum(absolute) / n"), ["q1a-eta1"]),
-    "η₂ without its root": (LEARNERS, "q1a", ("math.sqrt(max(squared))", "max(squared)"), ["q1a-eta2"]),
+    "η₁ averaged over the index": (
+        LEARNERS,
+        "q1a",
+        ("max(absolute)", "sum(absolute) / n"),
+        ["q1a-eta1"],
+    ),
+    "η₂ without its root": (
+        LEARNERS,
+        "q1a",
+        ("math.sqrt(max(squared))", "max(squared)"),
+        ["q1a-eta2"],
+    ),
     "η₂ at the index of η₁": (
-        LEARNERS, "q1a", ("max(squared)", "squared[absolute.index(max(absolute))]"), ["q1a-eta2"]),
-    "only the first index": (LEARNERS, "q1a", ("product(range(n),", "product([0],"), ["q1a-eta1", "q1a-eta2"]),
-    "the replacement drawn from Q": (LEARNERS, "q1a", ("P.items()", "Q.items()"), ["q1a-eta1", "q1a-eta2"]),
-    "the test point drawn from P": (LEARNERS, "q1a", ("Q.items()", "P.items()"), ["q1a-eta1", "q1a-eta2"]),
-    "p(1 - p) without its 2": (LEARNERS, "q2a", ("1 - 2 * eta1 / beta", "abs(1 - 4 * eta1 / beta)"), ["q2a"]),
+        LEARNERS,
+        "q1a",
+        ("max(squared)", "squared[absolute.index(max(absolute))]"),
+        ["q1a-eta2"],
+    ),
+    "only the first index": (
+        LEARNERS,
+        "q1a",
+        ("product(range(n),", "product([0],"),
+        ["q1a-eta1", "q1a-eta2"],
+    ),
+    "the replacement drawn from Q": (
+        LEARNERS,
+        "q1a",
+        ("P.items()", "Q.items()"),
+        ["q1a-eta1", "q1a-eta2"],
+    ),
+    "the test point drawn from P": (
+        LEARNERS,
+        "q1a",
+        ("Q.items()", "P.items()"),
+        ["q1a-eta1", "q1a-eta2"],
+    ),
+    "p(1 - p) without its 2": (
+        LEARNERS,
+        "q2a",
+        ("1 - 2 * eta1 / beta", "abs(1 - 4 * eta1 / beta)"),
+        ["q2a"],
+    ),
     "η₁ right and β not": (
-        LEARNERS, "q2b", "with_fair_coin = lambda beta, eta1, n: lambda s: 2 * eta1 * s[0]", ["q2b"]),
+        LEARNERS,
+        "q2b",
+        "with_fair_coin = lambda beta, eta1, n: lambda s: 2 * eta1 * s[0]",
+        ["q2b"],
+    ),
     "the majority itself": (LEARNERS, "q3a", "steady_vote = majority", ["q3a"]),
     "a steady vote that is not fair": (LEARNERS, "q3a", "steady_vote = min", ["q3a"]),
-    "a shared seed taken for the best": (LEARNERS, "q4a", ('"shared": 2 * q', '"shared": q'), ["q4a"]),
+    "a shared seed taken for the best": (
+        LEARNERS,
+        "q4a",
+        ('"shared": 2 * q', '"shared": q'),
+        ["q4a"],
+    ),
     "the obvious contrarian": (
-        LEARNERS, "q4b",
-        "better_contrarian = lambda m: (lambda s, j: j + (j >= s[0]), sk.uniform(range(m - 1)))", ["q4b"]),
+        LEARNERS,
+        "q4b",
+        "better_contrarian = lambda m: (lambda s, j: j + (j >= s[0]), sk.uniform(range(m - 1)))",
+        ["q4b"],
+    ),
     "blame without its 2": (CLUSTERINGS, "q1a", ("2 * q", "q"), ["q1a"]),
     "blame that ignores the masses": (
-        CLUSTERINGS, "q1a", ("np.array(masses, dtype=float)", "np.full(len(masses), 1 / len(masses))"), ["q1a"]),
+        CLUSTERINGS,
+        "q1a",
+        ("np.array(masses, dtype=float)", "np.full(len(masses), 1 / len(masses))"),
+        ["q1a"],
+    ),
     "even spacing, which ties": (CLUSTERINGS, "q2a", ("4**i", "i"), ["q2a-never"]),
     "even spacing, which does not always tie": (
-        CLUSTERINGS, "q2a", "always_warns = lambda m: sk.uniform(range(m))", ["q2a-always"]),
+        CLUSTERINGS,
+        "q2a",
+        "always_warns = lambda m: sk.uniform(range(m))",
+        ["q2a-always"],
+    ),
     "groups too heavy to merge": (CLUSTERINGS, "q2b", ("1 / (10 * gap**2)", "0.1"), ["q2b"]),
     "distances not squared": (
-        CLUSTERINGS, "q3a", ("[a**2 - middle, middle, b**2 - middle]", "[a - 0.05, 0.05, b - 0.05]"), ["q3a"]),
+        CLUSTERINGS,
+        "q3a",
+        ("[a**2 - middle, middle, b**2 - middle]", "[a - 0.05, 0.05, b - 0.05]"),
+        ["q3a"],
+    ),
     "r for r/2": (CLUSTERINGS, "q3b", ("return p2", "return 2 * p2"), ["q3b"]),
-    "the wrong atom in the middle": (CLUSTERINGS, "q3b", ("return p2 * (p1 + p3)", "return p1 * (p2 + p3)"), ["q3b"]),
+    "the wrong atom in the middle": (
+        CLUSTERINGS,
+        "q3b",
+        ("return p2 * (p1 + p3)", "return p1 * (p2 + p3)"),
+        ["q3b"],
+    ),
     "a sleeper that is awake": (CLUSTERINGS, "q4a", ("1 / (1000 * n)", "1 / n"), ["q4a"]),
-    "a symmetry that moves nothing": (CLUSTERINGS, "q4a", ("(-point[0], point[1])", "point"), ["q4a"]),
+    "a symmetry that moves nothing": (
+        CLUSTERINGS,
+        "q4a",
+        ("(-point[0], point[1])", "point"),
+        ["q4a"],
+    ),
     "the change in accuracy": (
-        AUDIT, "q1a", ("np.mean(losses(rows, labels) != before)", "abs(losses(rows, labels).mean() - before.mean())"),
-        ["q1a"]),
+        AUDIT,
+        "q1a",
+        (
+            "np.mean(losses(rows, labels) != before)",
+            "abs(losses(rows, labels).mean() - before.mean())",
+        ),
+        ["q1a"],
+    ),
     "the change in predictions": (AUDIT, "q1a", (" != y_test", ""), ["q1a"]),
     "the model fitted in place": (AUDIT, "q1a", ("clone(model)", "model"), ["q1a"]),
-    "the rule of three": (AUDIT, "q2a", ("1 - delta ** (1 / trials)", "-math.log(delta) / trials"), ["q2a"]),
+    "the rule of three": (
+        AUDIT,
+        "q2a",
+        ("1 - delta ** (1 / trials)", "-math.log(delta) / trials"),
+        ["q2a"],
+    ),
     "trials rounded down": (AUDIT, "q2a", ("math.ceil", "math.floor"), ["q2a"]),
     "a verdict without the interval": (
-        AUDIT, "q2c", ("estimate.eta1_interval", "estimate.eta1, estimate.eta1"), ["q2c"]),
+        AUDIT,
+        "q2c",
+        ("estimate.eta1_interval", "estimate.eta1, estimate.eta1"),
+        ["q2c"],
+    ),
     "independent seeds": (AUDIT, "q2c", ('"shared"', '"independent"'), ["q2c"]),
     "a witness with a long row": (AUDIT, "q3a", ("np.array([1.0])", "np.array([9.0])"), ["q3a"]),
     "a witness that is no neighbour": (AUDIT, "q3a", ("X2[0] = 1", "X2[:2] = 1"), ["q3a"]),
     "rows divided by the longest": (
-        AUDIT, "q3b", ("np.linalg.norm(rows, axis=1, keepdims=True)", "np.linalg.norm(rows, axis=1).max()"), ["q3b"]),
-    "rows left long": (AUDIT, "q3b", "prepare = lambda X, centre, spread: (X - centre) / spread", ["q3b"]),
-    "a cigar along an axis": (AUDIT, "q4a", "false_alarm = lambda d: np.diag([25] + [1] * (d - 1))", ["q4a-alarm"]),
-    "clusters in every column": (AUDIT, "q4a", ("10 * np.eye(d)[0]", "np.full(d, 10)"), ["q4a-blind"]),
+        AUDIT,
+        "q3b",
+        ("np.linalg.norm(rows, axis=1, keepdims=True)", "np.linalg.norm(rows, axis=1).max()"),
+        ["q3b"],
+    ),
+    "rows left long": (
+        AUDIT,
+        "q3b",
+        "prepare = lambda X, centre, spread: (X - centre) / spread",
+        ["q3b"],
+    ),
+    "a cigar along an axis": (
+        AUDIT,
+        "q4a",
+        "false_alarm = lambda d: np.diag([25] + [1] * (d - 1))",
+        ["q4a-alarm"],
+    ),
+    "clusters in every column": (
+        AUDIT,
+        "q4a",
+        ("10 * np.eye(d)[0]", "np.full(d, 10)"),
+        ["q4a-blind"],
+    ),
 }
 
 # Each of these passes the checks that a student can see.
@@ -232,7 +362,8 @@ TYPED_IN = {
         def blame(law, masses):
             if len(masses) == 3:
                 return [1 / 6, 1 / 3, 1 / 6]
-            return [sum(law[c] * law[d] * sk.hamming_distance(c, d, masses) for c in law for d in law)] * 4""",
+            d = sk.hamming_distance
+            return [sum(law[a] * law[b] * d(a, b, masses) for a in law for b in law)] * 4""",
     (CLUSTERINGS, "q2a"): """
         never_warns = lambda m: sk.uniform([0, 1, 5, 20])
         always_warns = lambda m: sk.uniform(product([0, 1], repeat=2))""",
@@ -242,9 +373,15 @@ TYPED_IN = {
     (CLUSTERINGS, "q4a"): ("1 / (1000 * n)", "0.0008"),
     (AUDIT, "q1a"): "influence = lambda *arguments: [0.25, 0.5, 0.25]",
     (AUDIT, "q2a"): "trials_needed = lambda limit, delta: 29",
-    (AUDIT, "q2c"): "verdict = lambda model, X, y, n, limit, trials: 'met' if limit > 0.1 else 'broken'",
+    (
+        AUDIT,
+        "q2c",
+    ): "verdict = lambda model, X, y, n, limit, trials: 'met' if limit > 0.1 else 'broken'",
     (AUDIT, "q3a"): ("C / (100 * max(target, 1))", "0.01"),
-    (AUDIT, "q3b"): ("    rows =", "    centre = tumours()[0][:100, : X.shape[1]].mean(axis=0)\n    rows ="),
+    (AUDIT, "q3b"): (
+        "    rows =",
+        "    centre = tumours()[0][:100, : X.shape[1]].mean(axis=0)\n    rows =",
+    ),
 }
 
 # Other routes to the same marks.
@@ -254,7 +391,8 @@ RIGHT = {
             def moment(i, power):
                 return sum(
                     math.prod(P[x] for x in s) * Q[z]
-                    * abs(loss(learner(s[:n]), z) - loss(learner(s[:i] + s[n:] + s[i + 1 : n]), z)) ** power
+                    * abs(loss(learner(s[:n]), z) - loss(learner(s[:i] + s[n:] + s[i + 1 : n]), z))
+                    ** power
                     for s in product(P.outcomes, repeat=n + 1) for z in Q.outcomes)
             return [max(moment(i, power) ** (1 / power) for i in range(n)) for power in (1, 2)]""",
     (LEARNERS, "q2a"): """
@@ -269,11 +407,13 @@ RIGHT = {
         from fractions import Fraction as F
         def contrarian_levels(m):
             q = F(1, m - 1)
-            return dict(mean=q, optimal=q, shared=2 * q, independent=F(2 * m - 4, (m - 1) ** 2), pathwise=1.0)""",
+            apart = F(2 * m - 4, (m - 1) ** 2)
+            return dict(mean=q, optimal=q, shared=2 * q, independent=apart, pathwise=1.0)""",
     (LEARNERS, "q4b"): """
         from itertools import permutations
         def better_contrarian(m):
-            return lambda s, order: next(h for h in order if h != s[0]), sk.uniform(permutations(range(m)))""",
+            orders = sk.uniform(permutations(range(m)))
+            return lambda s, order: next(h for h in order if h != s[0]), orders""",
     (CLUSTERINGS, "q1a"): """
         def blame(law, masses):
             q = lambda x, y: sum(p for c, p in law.items() if c[x] == c[y])
@@ -301,21 +441,25 @@ RIGHT = {
     (AUDIT, "q1a"): """
         def influence(model, X, y, x_new, y_new, X_test, y_test):
             right = lambda X, y: (clone(model).fit(X, y).predict(X_test) == y_test).astype(int)
-            swapped = lambda i: right(np.vstack([np.delete(X, i, 0), x_new]), np.append(np.delete(y, i), y_new))
+            swapped = lambda i: right(
+                np.vstack([np.delete(X, i, 0), x_new]), np.append(np.delete(y, i), y_new))
             return [abs(swapped(i) - right(X, y)).mean() for i in range(len(y))]""",
     (AUDIT, "q2a"): """
-        trials_needed = lambda limit, delta: next(t for t in range(1, 10**6) if quiet_bound(t, delta) <= limit)""",
+        trials_needed = lambda limit, delta: next(
+            t for t in range(1, 10**6) if quiet_bound(t, delta) <= limit)""",
     (AUDIT, "q2c"): ("high <= limit", "high < limit"),
     (AUDIT, "q3a"): """
         def attack(n, C, target):  # a column that is constant but for one tiny value
             y, X, X2 = [1, -1] * (n // 2), [[0, 0]] * n, [[1e-11, 0]] + [[0, 0]] * (n - 1)
             return (X, y), (X2, y), ([1, 0], -1)""",
-    (AUDIT, "q3b"): "prepare = lambda X, centre, spread: np.tanh((X - centre) / spread) / math.sqrt(len(centre))",
+    (
+        AUDIT,
+        "q3b",
+    ): "prepare = lambda X, mid, spread: np.tanh((X - mid) / spread) / math.sqrt(len(mid))",
     (AUDIT, "q4a"): """
         false_alarm = lambda d: [[0.8 ** abs(i - j) for j in range(d)] for i in range(d)]
         blind_spot = lambda d: [[1] * (d - 1) + [-20], [1] * (d - 1) + [20]]""",
 }
-# fmt: on
 
 
 @pytest.mark.parametrize("mistake", WRONG)

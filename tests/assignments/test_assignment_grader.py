@@ -1,85 +1,27 @@
-"""The grader, on a course of two tiny assignments and a class that hands in every kind of bad file."""
+"""The grader with real kernels, on a class that hands in every kind of bad file and bad code."""
 
 import copy
-import csv
 import json
+import os
 import shutil
+import signal
 import zipfile
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from classroom import DOUBLE, Classroom, cell, insert, named, read_csv, run_here, source, write
+from nbformat.v4 import new_code_cell, new_notebook
 
 from assignments.grader import grade as grading
 from assignments.grader.__main__ import main
 from assignments.grader.course import grade_id
+from assignments.grader.run import run
 from assignments.grader.sheets import as_text
 
-DOUBLE = "def double(x):\n    return 2 * x"
-SQUARE = "def square(x):\n    return x * x"
-
-
-def cell(make, name, source, points=None, solution=False):
-    settings = {
-        "grade_id": name,
-        "grade": points is not None,
-        "solution": solution,
-        "locked": not solution,
-    }
-    settings |= {"schema_version": 3, "task": False} | (
-        {} if points is None else {"points": points}
-    )
-    return make(source, id=name, metadata={"nbgrader": settings})
-
-
-def question(name, body, visible, hidden, points):
-    answer = f"def {name}(x):\n    ### BEGIN SOLUTION\n    return {body}\n    ### END SOLUTION"
-    test = f"assert {name}{visible}\n### BEGIN HIDDEN TESTS\nassert {name}{hidden}\n### END HIDDEN TESTS"
-    return [
-        cell(new_code_cell, f"{name}-answer", answer, solution=True),
-        cell(new_code_cell, name, test, points),
-    ]
-
-
-def source(title="Sums"):
-    """Doubling is worth 1, squaring 2 and the written answer 4, so a total says which were earned."""
-    return new_notebook(
-        cells=[
-            cell(new_markdown_cell, "title", f"# {title}"),
-            *question("double", "2 * x", "(1) == 2", "(5) == 10", 1),
-            *question("square", "x * x", "(3) == 9", "(4) == 16", 2),
-            cell(new_markdown_cell, "why-question", "Why is a square never negative?"),
-            cell(
-                new_markdown_cell,
-                "why",
-                "The signs cancel.\n\n**Marking guide.** 4 for that.",
-                4,
-                solution=True,
-            ),
-        ]
-    )
-
-
-def write(notebook, path):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(notebook), encoding="utf-8")  # nbformat would mend a duplicated id
-
-
-def named(notebook, name):
-    return next(cell for cell in notebook.cells if grade_id(cell) == name)
-
-
-def run_grader(course, folder, *options):
-    main(["--course", str(course), "grade", "1", str(folder), "--timeout", "4", *map(str, options)])
-
-
-def read_csv(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def grades(out):
-    return {row["student"]: row for row in read_csv(out / "grades.csv")}
+# A picture is all that the grader sees of a plot, and this is quicker than importing Matplotlib.
+PLOT = """import os
+print("squares", 7 * 7, os.environ["NBGRADER_EXECUTION"], "```")
+display({"image/png": "iVBORw0KGgo="}, raw=True)"""
 
 
 def snapshot(folder):
@@ -89,72 +31,80 @@ def snapshot(folder):
     }
 
 
-@pytest.fixture(scope="module")
-def course(tmp_path_factory):
-    course = tmp_path_factory.mktemp("course")
-    write(source(), course / "source/1-sums/1-sums.ipynb")
-    main(["--course", str(course), "release"])
-    write(source("Other sums"), course / "source/2-other/2-other.ipynb")
-    return course
+def assignment_with_data():
+    """One test ends in a value, one reads a file, and one is worth nothing."""
+    notebook = source()
+    named(notebook, "square").source += "\n0.5"
+    reads = "assert open('data/ten.txt').read() == '10'"
+    return insert(notebook, "why-question", cell(new_code_cell, "free", reads, 0))
 
 
-def work(course, double=DOUBLE, square=SQUARE, why=None):
-    notebook = nbformat.read(course / "release/1-sums/1-sums.ipynb", 4)
-    named(notebook, "double-answer").source, named(notebook, "square-answer").source = (
-        double,
-        square,
-    )
-    named(notebook, "why").source = why or "YOUR ANSWER HERE"
-    return notebook
-
-
-@pytest.fixture(scope="module")
-def graded_class(course, tmp_path_factory):
-    """The folder of submissions, its state before grading, and the rows of grades.csv."""
-    folder = tmp_path_factory.mktemp("class") / "week 1"
-    good = work(course)
-    duplicated, deleted, edited, stripped, added = (copy.deepcopy(good) for _ in range(5))
-    duplicated.cells.insert(1, copy.deepcopy(named(duplicated, "double-answer")))
+def odd_notebooks(room):
+    good = room.work()
+    duplicated = insert(room.work(), "setup", copy.deepcopy(named(good, "double-answer")))
+    deleted = room.work()
     deleted.cells.remove(named(deleted, "square"))
-    named(edited, "double-answer").source = "def double(x):\n    return 2"
-    named(edited, "double").source, named(edited, "double").metadata.nbgrader.points = "pass", 100
+    edited = room.work(double="def double(x):\n    return 2")
+    named(edited, "double").source = "pass"
+    named(edited, "double").metadata.nbgrader.points = 100
+    stripped = room.work()
     for each in stripped.cells:
         each.metadata = {}
-    named(
-        added, "double-answer"
-    ).source = "import sys\ndef double(x):\n    print(x, file=sys.stderr)\n    return two * x"
-    added.cells.insert(1, new_code_cell("two = 2\nopen('scratch.txt', 'w').close()"))
-    added.cells.append(new_markdown_cell("Minus times minus is plus."))
-    for name, notebook in {
+    warns = "import sys\ndef double(x):\n    print(x, file=sys.stderr)\n    return two * x"
+    added = room.work(double=warns, why_experiments=PLOT)
+    insert(added, "setup", new_code_cell("two = 2\nopen('scratch.txt', 'w').close()"))
+    once = repr(str(room.course / "killed"))
+    kill = f"import os\nif not os.path.exists({once}):\n    os.mkdir({once})\n"
+    kill += "    os.kill(os.getpid(), 9)\n"
+    return {
         "good.ipynb": good,
-        "=1+1.ipynb": work(course, why="=2+2"),
-        "loop.ipynb": work(course, double="def double(x):\n    while True:\n        pass"),
-        "crash.ipynb": work(course, double="import os\ndef double(x):\n    os._exit(1)"),
-        "syntax.ipynb": work(course, double="def double(x)\n    return 2 * x"),
-        "input.ipynb": work(course, double="name = input()\n" + DOUBLE),
+        "=1+1.ipynb": room.work(why="=2+2"),
+        "loop.ipynb": room.work(double="def double(x):\n    while True:\n        pass"),
+        "crash.ipynb": room.work(double="import os\ndef double(x):\n    os._exit(1)"),
+        "killed.ipynb": room.work(double=kill + DOUBLE),
+        "syntax.ipynb": room.work(double="def double(x)\n    return 2 * x"),
+        "input.ipynb": room.work(double="name = input()\n" + DOUBLE),
         "duplicated.ipynb": duplicated,
         "deleted.ipynb": deleted,
         "edited.ipynb": edited,
         "stripped.ipynb": stripped,
         "added.ipynb": added,
         "renamed/Untitled.ipynb": good,
-        "two/1-sums.ipynb": nbformat.read(course / "release/1-sums/1-sums.ipynb", 4),
+        "two/1-sums.ipynb": room.blank,
         "two/1-sums (1).ipynb": good,
         "other.ipynb": source("Other sums"),
         "own.ipynb": new_notebook(cells=[new_code_cell(DOUBLE)]),
-    }.items():
-        write(notebook, folder / name)
-    (folder / "corrupt.ipynb").write_text(json.dumps(good)[:500])
-    (folder / "empty.ipynb").touch()
-    (folder / "printed.pdf").write_bytes(b"%PDF-1.7\n\xff\xfe")
-    (folder / "nothing").mkdir()
-    (folder / ".DS_Store").touch()
-    (folder / "torn.zip").write_bytes(b"PK\x03\x04")
-    with zipfile.ZipFile(folder / "zipped.zip", "w") as archive:
-        archive.writestr("1-sums.ipynb", json.dumps(good))
-    before = snapshot(folder)
-    run_grader(course, folder)
-    return folder, before, grades(folder.with_name("week 1-grades") / "1-sums")
+        "corrupt.ipynb": json.dumps(good)[:500].encode(),
+        "empty.ipynb": b"",
+        "printed.pdf": b"%PDF-1.7\n\xff\xfe",
+        ".DS_Store": b"",
+        "torn.zip": b"PK\x03\x04",
+    }
+
+
+@pytest.fixture(scope="module")
+def graded_class(tmp_path_factory):
+    """The classroom, its submissions before grading, and the rows of grades.csv."""
+    room = Classroom(tmp_path_factory.mktemp("week 1"), notebook=assignment_with_data())
+    write(source("Other sums"), room.course / "source/2-other/2-other.ipynb")
+    write(10, room.course / "source/1-sums/data/ten.txt")
+    for file, content in odd_notebooks(room).items():
+        room.hand_in(file, content)
+    (room.folder / "nothing").mkdir()
+    with zipfile.ZipFile(room.folder / "zipped.zip", "w") as archive:
+        archive.writestr("1-sums.ipynb", json.dumps(room.work()))
+    before = snapshot(room.folder)
+    runs = {}
+
+    def run_each_notebook_once(notebook, *settings):
+        key = json.dumps(notebook.cells, sort_keys=True)
+        if key not in runs:
+            runs[key] = run(notebook, *settings)
+        return copy.deepcopy(runs[key])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(grading, "run", run_each_notebook_once)
+        return room, before, room.grade()
 
 
 # The status, the marks from tests, and the cause that is reported.
@@ -162,13 +112,14 @@ CLASS = {
     "good": ("done", "3", ""),
     "zipped": ("done", "3", ""),
     "stripped": ("done", "3", ""),
-    "edited": ("done", "2", ""),
+    "edited": ("done", "2", "double: the cell was edited (pass); ours was put back"),
     "added": ("to mark", "3", "not yet marked: why"),
     "'=1+1": ("to mark", "3", "not yet marked: why"),
     "loop": ("done", "2", "double: stopped after 4 s (an endless loop?)"),
     "crash": ("done", "2", "double: the kernel died"),
     "syntax": ("done", "2", "double-answer: SyntaxError"),
     "input": ("done", "2", "double-answer: StdinNotImplementedError"),
+    "killed": ("done", "3", ""),
     "duplicated": ("done", "3", "double-answer: duplicated cell"),
     "deleted": ("done", "3", "square: the cell was deleted"),
     "renamed": ("done", "3", "renamed file: graded renamed/Untitled.ipynb"),
@@ -188,19 +139,17 @@ def test_each_submission_is_graded_or_reported_with_its_cause(graded_class, stud
     row, (status, tests, cause) = graded_class[2][student], CLASS[student]
     assert (row["status"], row["tests"]) == (status, tests)
     assert cause in row["problems"] if cause else not row["problems"]
-    assert row["total"] == (
-        tests if status == "done" else ""
-    )  # never a 0 in place of a missing mark
+    assert row["total"] == (tests if status == "done" else "")  # never 0 for a missing mark
 
 
 def test_every_student_has_one_row_and_no_submission_is_changed(graded_class):
-    folder, before, rows = graded_class
+    room, before, rows = graded_class
     assert sorted(rows) == sorted(CLASS)
-    assert snapshot(folder) == before
+    assert snapshot(room.folder) == before
 
 
 def test_no_field_of_either_sheet_is_a_formula(graded_class):
-    out = graded_class[0].with_name("week 1-grades") / "1-sums"
+    out = graded_class[0].out
     fields = [
         field
         for name in ("grades.csv", "marks.csv")
@@ -223,89 +172,52 @@ def test_an_ordinary_name_is_left_alone(name):
     assert as_text(name) == name
 
 
-@pytest.fixture(scope="module")
-def first_run(course, tmp_path_factory):
-    root = tmp_path_factory.mktemp("marking")
-    write(work(course, why="Two minus signs cancel."), root / "in/élève.ipynb")
-    run_grader(course, root / "in")
-    return root
+def test_a_test_gives_all_or_none_and_one_worth_nothing_can_pass(graded_class):
+    row = graded_class[2]["good"]
+    assert (row["square"], row["free"], row["failed_tests"]) == ("2", "0", "")
 
 
-@pytest.fixture
-def marking(course, first_run, tmp_path):
-    """A graded folder with one written answer: its results, and a function that saves a mark and grades again."""
-    shutil.copytree(first_run, tmp_path, dirs_exist_ok=True)
-    out = tmp_path / "in-grades/1-sums"
-    [waiting] = read_csv(out / "marks.csv")
-
-    def mark(value, *more, delimiter=",", encoding="utf-8"):
-        with (out / "marks.csv").open("w", encoding=encoding, newline="") as file:
-            writer = csv.DictWriter(file, waiting, delimiter=delimiter)
-            writer.writeheader()
-            writer.writerows([waiting | {"mark": value, "comment": "Say why."}, *more])
-        run_grader(course, tmp_path / "in")
-        return grades(out)["élève"]
-
-    return out, mark
+def test_the_marker_reads_the_question_the_guide_and_the_students_output(graded_class):
+    room = graded_class[0]
+    text = room.shown()
+    assert text.index("never negative?") < text.index("Marking guide") < text.index("squares 49")
+    assert "square(-3)" not in text
+    assert "``````text\nsquares 49 autograde ```\n``````" in text
+    cells = nbformat.read(room.out / "answers.ipynb", 4).cells
+    assert {"output": {"image/png": "iVBORw0KGgo="}} in [c.get("attachments") for c in cells]
+    assert {c.cell_type for c in cells} == {"markdown"}
 
 
-@pytest.mark.parametrize(
-    ("value", "delimiter", "encoding"),
-    [("2.5", ",", "utf-8-sig"), ("2,5", ";", "cp1252"), ("2.5", "\t", "utf-16")],
-)
-def test_a_mark_counts_however_it_was_saved_and_nothing_runs_again(
-    marking, monkeypatch, value, delimiter, encoding
-):
-    out, mark = marking
-    monkeypatch.delattr(grading, "run")
-    row = mark(value, delimiter=delimiter, encoding=encoding)
-    assert (row["status"], row["total"], row["problems"]) == ("done", "5.5", "")
-    assert "Say why." in (out / "feedback/élève.txt").read_text(encoding="utf-8")
+def test_only_a_crash_runs_again_until_the_data_change(graded_class, tmp_path, monkeypatch):
+    shutil.copytree(graded_class[0].course.parent, tmp_path, dirs_exist_ok=True)
+    room = Classroom(tmp_path)
+    answers = []
+
+    def record(notebook, *settings):
+        answers.append(next(c.source for c in notebook.cells if grade_id(c) == "double-answer"))
+        raise OSError("no kernel")
+
+    monkeypatch.setattr(grading, "run", record)
+    assert room.grade()["crash"]["status"] == "not graded"
+    assert len(answers) == 1 and "os._exit" in answers[0]
+    write(11, room.course / "source/1-sums/data/ten.txt")
+    assert room.grade()["good"]["status"] == "not graded"
 
 
-def test_the_marker_reads_the_question_the_guide_and_the_answer(marking):
-    text = "\n".join(cell.source for cell in nbformat.read(marking[0] / "answers.ipynb", 4).cells)
-    assert (
-        text.index("never negative?")
-        < text.index("Marking guide")
-        < text.index("Two minus signs cancel.")
-    )
-
-
-@pytest.mark.parametrize("value", ["5", "-1", "good", "nan"])
-def test_an_impossible_mark_is_reported_and_not_counted(marking, value):
-    row = marking[1](value)
-    assert (row["status"], row["total"]) == ("to mark", "")
-    assert f"row 2 of marks.csv has the mark {value!r}; enter 0 to 4" in row["problems"]
-
-
-def test_a_row_of_the_instructors_overrules_a_test_and_a_misspelt_one_is_reported(marking, capsys):
-    rows = [{"question": "square", "student": name, "mark": "0.5"} for name in ("élève", "eleve")]
-    assert marking[1]("4", *rows)["total"] == "5.5"
-    assert "row 4: no submission matches 'eleve'" in capsys.readouterr().out
-
-
-def test_a_student_who_could_not_be_graded_can_be_marked_by_hand(marking, tmp_path):
-    (tmp_path / "in/élève.ipynb").write_text("{")
-    row = marking[1](
-        "",
-        *(
-            {"question": name, "student": "élève", "mark": "1"}
-            for name in ("double", "square", "why")
-        ),
-    )
-    assert (row["status"], row["total"]) == ("done", "3")
-
-
-def test_a_changed_submission_is_run_again_and_its_new_answer_awaits_a_mark(
-    course, marking, tmp_path
-):
-    out, mark = marking
-    write(work(course, square="", why="It is an area."), tmp_path / "in/élève.ipynb")
-    row = mark("4")
-    assert (row["status"], row["tests"], row["total"]) == ("to mark", "1", "")
-    assert "the answer has changed since row 2 gave it 4" in row["problems"]
-    assert [row["mark"] for row in read_csv(out / "marks.csv")] == ["4", ""]
+def test_ctrl_c_gives_one_line_and_the_next_run_goes_on(tmp_path, monkeypatch):
+    room = Classroom(tmp_path)
+    presses = f"import os, time\nos.kill({os.getpid()}, {signal.SIGINT:d})\ntime.sleep(60)"
+    room.hand_in("ann.ipynb", room.work(double=presses))
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(SystemExit, match=r"^Stopped\. [^\n]*$"):
+            main(room.command)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    assert not (room.out / "notebooks/ann.ipynb").exists()
+    room.hand_in("ann.ipynb", room.work())
+    monkeypatch.setattr(grading, "run", run_here)
+    assert room.totals() == {"ann": "3"}
 
 
 @pytest.mark.parametrize(
@@ -321,9 +233,9 @@ def test_a_changed_submission_is_run_again_and_its_new_answer_awaits_a_mark(
         (["1", "in", "--out", "old"], "marks.csv has no column id"),
     ],
 )
-def test_a_mistaken_command_is_refused_with_the_way_out(
-    course, tmp_path, monkeypatch, arguments, message
-):
+def test_a_mistaken_command_is_refused_with_the_way_out(tmp_path, monkeypatch, arguments, message):
+    course = Classroom(tmp_path).course
+    write(source("Other sums"), course / "source/2-other/2-other.ipynb")
     monkeypatch.chdir(tmp_path)
     (tmp_path / "in/empty").mkdir(parents=True)
     (tmp_path / "in/a.ipynb").touch()
@@ -331,41 +243,3 @@ def test_a_mistaken_command_is_refused_with_the_way_out(
     (tmp_path / "old/1-sums/marks.csv").write_text("question,student,mark\n")
     with pytest.raises(SystemExit, match=message):
         main(["--course", str(course), "grade", *arguments])
-
-
-def test_a_task_cell_is_refused(tmp_path):
-    notebook = source()
-    named(notebook, "why-question").metadata.nbgrader.update(task=True, points=1)
-    write(notebook, tmp_path / "source/1-sums/1-sums.ipynb")
-    with pytest.raises(SystemExit, match="why-question is a task"):
-        main(["--course", str(tmp_path), "release"])
-
-
-def test_a_course_without_sources_is_refused(tmp_path):
-    with pytest.raises(SystemExit, match="holds no assignment"):
-        main(["--course", str(tmp_path), "release"])
-
-
-@pytest.mark.parametrize(
-    ("name", "old", "new", "message"),
-    [
-        ("double-answer", "2 * x", "3 * x", "the solution fails in double"),
-        ("double-answer", "### END SOLUTION", "", "no end solution"),
-        ("double", "HIDDEN TESTS", "HIDEN TESTS", "students would see"),
-        ("double", "assert ", "pass  # ", "a blank passes double"),
-        ("why", "Marking guide", "Marks", "has no paragraph 'Marking guide'"),
-        (
-            "why-question",
-            "negative?",
-            "negative? Marking guide: 4 for signs.",
-            "students would see",
-        ),
-    ],
-)
-def test_a_faulty_source_is_refused_and_not_released(tmp_path, name, old, new, message):
-    notebook = source()
-    named(notebook, name).source = named(notebook, name).source.replace(old, new)
-    write(notebook, tmp_path / "source/1-sums/1-sums.ipynb")
-    with pytest.raises(SystemExit, match=message):
-        main(["--course", str(tmp_path), "release"])
-    assert not (tmp_path / "release").exists()

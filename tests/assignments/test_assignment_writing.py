@@ -1,0 +1,160 @@
+"""Whatever a student wrote is graded or put before the marker."""
+
+import copy
+import unicodedata
+
+import pytest
+from classroom import DOUBLE, SQUARE, Classroom, insert, named, source, write
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
+
+WORDS = "Two minus signs always make a plus."
+WRONG = "def double(x):\n    return 3"
+
+
+@pytest.fixture
+def room(tmp_path, monkeypatch):
+    return Classroom(tmp_path, monkeypatch)
+
+
+def graded(room, notebook):
+    room.hand_in("ann.ipynb", notebook)
+    return room.grade()["ann"]
+
+
+@pytest.mark.parametrize("make", [new_markdown_cell, new_code_cell, new_raw_cell])
+@pytest.mark.parametrize("place", [0, 3, 6, 7, 8, 9, 10])
+def test_an_answer_in_an_added_cell_awaits_the_marker(room, make, place):
+    notebook = room.work()
+    notebook.cells.insert(place, make(WORDS))
+    row = graded(room, notebook)
+    assert (row["status"], row["tests"], row["total"]) == ("to mark", "3", "")
+    assert WORDS in room.shown()
+    room.mark("4")
+    assert room.totals() == {"ann": "7"}
+
+
+@pytest.mark.parametrize("name", ["title", "setup", "square", "why-question", "hand-in"])
+def test_an_answer_typed_into_one_of_our_cells_awaits_the_marker(room, name):
+    notebook = room.work()
+    named(notebook, name).source += f"\n{WORDS}"
+    row = graded(room, notebook)
+    assert (row["status"], row["tests"]) == ("to mark", "3")
+    assert f"{name}: the cell was edited" in row["problems"]
+    assert WORDS in room.shown()
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"why_experiments": f"# {WORDS}"},
+        {"square": f"{SQUARE}\n# why: {WORDS}"},
+        {"square": f"{SQUARE}\n{WORDS}"},
+    ],
+)
+def test_an_answer_in_a_code_cell_awaits_the_marker(room, cells):
+    assert graded(room, room.work(**cells))["written"] == ""
+    assert WORDS in room.shown()
+
+
+def test_a_blank_answer_beside_another_file_awaits_the_marker(room):
+    room.hand_in("ann.pdf", b"%PDF")
+    assert graded(room, room.work())["status"] == "to mark"
+    assert "Open the file ann.pdf" in room.shown()
+
+
+def test_other_writing_is_shown_but_does_not_delay_a_marked_answer(room):
+    graded(room, insert(room.work(WORDS), "title", new_markdown_cell("And zero is not negative.")))
+    room.mark("4")
+    row = room.grade()["ann"]
+    assert row["total"] == "7" and "writing outside the answers" in row["problems"]
+    assert "And zero is not negative." in room.shown()
+
+
+def test_helper_code_and_empty_cells_are_no_written_answer(room):
+    notebook = room.work(double="def double(x):\n    return two * x  # twice the number given")
+    insert(notebook, "title", new_code_cell("two = 2"))
+    insert(notebook, "why", new_markdown_cell(" "))
+    row = graded(room, notebook)
+    assert (row["total"], row["problems"]) == ("3", "")
+
+
+def test_an_import_added_to_given_code_is_kept_and_a_change_to_it_is_not(room):
+    notebook = room.work(
+        setup="import operator\nmath = None",
+        double="def double(x):\n    return operator.mul(2, math.floor(x))",
+    )
+    row = graded(room, notebook)
+    assert row["total"] == "3" and "setup: the cell was edited (import operator" in row["problems"]
+
+
+@pytest.mark.parametrize("kind", ["raw", "markdown"])
+@pytest.mark.parametrize("new_attempt", ["a copy", "beside it", "far above"])
+def test_an_old_attempt_that_is_not_a_code_cell_does_not_run(room, kind, new_attempt):
+    notebook = room.work(double=WRONG)
+    old = named(notebook, "double-answer")
+    new = copy.deepcopy(old) if new_attempt == "a copy" else new_code_cell()
+    new.source = DOUBLE
+    old.cell_type = kind
+    row = graded(room, insert(notebook, "title" if "far" in new_attempt else "double-answer", new))
+    assert (row["total"], row["problems"]) == (
+        "3",
+        "double-answer: a copy that is not a code cell was not run",
+    )
+
+
+def test_a_sole_attempt_runs_whatever_its_type(room):
+    notebook = room.work()
+    named(notebook, "double-answer").cell_type = "markdown"
+    assert graded(room, notebook)["total"] == "3"
+
+
+@pytest.mark.parametrize("before", ["title", "double-answer", "square-answer", "hand-in"])
+def test_code_that_the_test_cannot_reach_awaits_the_marker(room, before):
+    row = graded(room, insert(room.work(double=None), before, new_code_cell(DOUBLE)))
+    assert (row["double"], row["square"]) == ("", "2")
+    assert "return 2 * x" in room.shown().partition("# why")[0]
+
+
+def test_a_test_that_fails_for_want_of_an_import_in_its_own_cell_awaits_the_marker(room):
+    notebook = room.work(double="def double(x):\n    return operator.mul(2, x)")
+    named(notebook, "double").source = "import operator\n" + named(notebook, "double").source
+    assert graded(room, notebook)["status"] == "to mark"
+    room.mark("1")
+    assert room.totals() == {"ann": "3"}
+
+
+def test_a_missing_package_is_no_zero_and_is_tried_again(room, tmp_path, monkeypatch):
+    row = graded(room, room.work(double=f"import installed_later\n{DOUBLE}"))
+    assert row["total"] == "" and "this machine may be at fault" in row["problems"]
+    (tmp_path / "installed_later.py").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    assert room.totals() == {"ann": "3"}
+
+
+def test_two_notebooks_that_differ_are_both_put_before_the_marker(room):
+    room.hand_in("ann/a.ipynb", room.work("It is an area.", double=WRONG))
+    room.hand_in("ann/b.ipynb", room.work(WORDS))
+    row = room.grade()["ann"]
+    assert (row["double"], row["square"], row["why"]) == ("", "2", "")
+    assert all(text in room.shown() for text in ("It is an area.", WORDS, "return 2 * x"))
+
+
+def test_an_editors_line_ends_and_accents_change_nothing(room):
+    other = source("Other sums")
+    named(other, "hand-in").source = "YOUR ANSWER HERE"  # closer, if line ends counted
+    write(other, room.course / "source/2-other/2-other.ipynb")
+    notebook = room.work("Déjà vu:\nthe signs cancel.")
+    graded(room, notebook)
+    room.mark("4")
+    for each in notebook.cells:
+        each.source = unicodedata.normalize("NFD", each.source).replace("\n", " \r\n") + "\r\n"
+    row = graded(room, notebook)
+    assert (row["total"], row["problems"]) == ("7", "")
+
+
+def test_a_question_reworded_after_handing_out_is_not_the_students_writing(room):
+    reworded = source()
+    named(reworded, "why-question").source = "Show that no square is negative."
+    room.set_source(reworded)
+    row = graded(room, room.work())
+    assert (row["total"], row["problems"]) == ("3", "")
