@@ -28,6 +28,11 @@ _COUNTED = re.compile(
 _GENERAL = re.compile(
     r"^(:{3,}|`{3,})\{(?:prf:(?:definition|proof)|exercise)\}.*?^\1\s*$", re.MULTILINE | re.DOTALL
 )
+_THEOREM = re.compile(
+    r"^(:{3,}|`{3,})\{prf:(?:theorem|lemma|proposition|corollary)\}.*?^\1\s*$",
+    re.MULTILINE | re.DOTALL,
+)
+_COMPARES = ("=", "<", ">", r"\le", r"\leq", r"\ge", r"\geq")
 _IRRATIONAL = re.compile(r"\\(?:sqrt|pi|ln|exp|binom|[dt]?frac)|[\^/e!]")
 
 
@@ -36,6 +41,7 @@ def results(source: str, kind: str) -> list[Span]:
     cell = read(source, kind)
     general = [Span(*match.span()) for match in _GENERAL.finditer(source)]
     found = [*_values_of_quantities(cell.text), *_constants(cell.text), *_counts(cell.text)]
+    found += _conclusions(cell.text)
     return _outside(found, general + _settled(cell))
 
 
@@ -107,6 +113,21 @@ def _values_of_quantities(text: str) -> Iterator[Span]:
     for number in numerals.numbers(text):
         if number.span.start in said and text[number.span.start - 1] != "$":
             yield number.span
+
+
+def _conclusions(text: str) -> Iterator[Span]:
+    """The formulas that bound β, η, stab or a gap, and those that a theorem's display ends in."""
+    displays = [
+        Span(*display.span())
+        for theorem in _THEOREM.finditer(text)
+        for display in re.compile(r"\$\$.+?\$\$", re.DOTALL).finditer(text, *theorem.span())
+    ]
+    for left, right in pairwise(formulas.sides(text)):
+        written = right.span.of(text)
+        if right.relation in _COMPARES and _is_closed(written) and formulas.read(written).letters:
+            in_theorem = any(display.holds(right.span) for display in displays)
+            if in_theorem or _MEASURED.fullmatch(left.span.of(text)):
+                yield right.span
 
 
 def _constants(text: str) -> Iterator[Span]:
