@@ -16,6 +16,7 @@ BOUNDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.
 #: How far a result that is tied with ``~`` may be from its value, as a share of the result.
 ROUGHLY = 0.1
 KEYWORDS = ("check", "given", "published")
+_PROSE = re.compile(r"(?<![\\a-zA-Z{])(?:[a-zA-Z]{4}|[a-z]{2,}\s+[a-z]{2})")
 
 
 @dataclass(frozen=True)
@@ -152,6 +153,9 @@ def _check_quote(cell: Cell, tie: Tie, found: list[list[Span]], values: Values) 
             f'the text since the last check states "{quote}" {len(found)} times, not {tie.times}: '
             f'quote more, as in "β = [[1]]", or tie them all with {len(found)} x "…"'
         )
+    if tie.relation != "because":
+        for span in found[0]:
+            _require_readable(span.of(cell.text))
     cases = _cases(tie, values)
     if any(len(case["values"]) not in (1, len(tie.marks)) for case in cases):
         raise Mismatch(f'`{tie.code}` must give one value, or one for each result of "{quote}"')
@@ -192,18 +196,22 @@ def _compare(
     return ("bound" if tie.relation in BOUNDS else kind), stated
 
 
-def _formula_values(written: str, cases: list[Case]) -> list[float]:
+def _require_readable(written: str) -> None:
     try:
-        if re.search(r"(?<![\\a-zA-Z{])[a-zA-Z]{4}", written):
-            raise formulas.Unreadable("mark the result as [[…]], or tie a claim with `because`")
-        formula = formulas.read(written)
-        stated = [formula.at(case["letters"]) for case in cases]
+        if not ties.as_number(written):
+            if _PROSE.search(written):
+                raise formulas.Unreadable("mark the result as [[…]], or tie a claim with `because`")
+            formulas.parse(formulas.read(written).skeleton)
     except formulas.Unreadable as error:
         raise Mismatch(f'"{written}" cannot be read as a number or a formula: {error}') from error
+
+
+def _formula_values(written: str, cases: list[Case]) -> list[float]:
+    formula = formulas.read(written)
     for letter in formula.letters:
         if len(cases) < 3 or len({case["letters"][letter] for case in cases}) < 2:
             raise Mismatch(f"{written} needs three cases or more, and two values of {letter}")
-    return stated
+    return [formula.at(case["letters"]) for case in cases]
 
 
 def _agrees(number: Number, relation: str, computed: float) -> bool:

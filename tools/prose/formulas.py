@@ -78,7 +78,7 @@ class Formula:
                 known[f"x_{place}"] = _CONSTANTS[atom]
             elif atom in values or not atom.isidentifier():
                 known[f"x_{place}"] = sympy.Rational(str(values.get(atom, atom)))
-        expression = _parse(self.skeleton)
+        expression = parse(self.skeleton)
         numbers = {x: known.get(re.sub("[{}]", "", str(x)), x) for x in expression.free_symbols}
         try:
             return float(expression.xreplace(numbers).doit())
@@ -167,7 +167,8 @@ def _name(token: re.Match[str]) -> str:
 
 
 @cache
-def _parse(skeleton: str) -> sympy.Expr:
+def parse(skeleton: str) -> sympy.Expr:
+    """The SymPy expression for a formula's skeleton."""
     from latex2sympy2_extended import latex2sympy  # slow to import, and many pages need none
 
     try:
