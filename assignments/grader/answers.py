@@ -33,8 +33,10 @@ class Work:
         """What a person must read before giving this question a mark, even a 0."""
         part = self.parts[question.name]
         if question.written:
-            has_answer = any(grade_id(cell) == question.name for cell in part)
-            return part if has_answer else part + self.loose
+            if any(is_written(cell) or cell.cell_type == "markdown" for cell in part):
+                return part
+            others = [cell for cell in self.own if cell not in part + self.loose]
+            return part + self.loose + [cell for cell in others if _may_answer(cell, question)]
         elsewhere = [cell for cell in self.own if cell not in part and _defines(cell, question)]
         programs = [cell for cell in self.loose if file_of(cell).endswith((".py", ".ipynb"))]
         return part + elsewhere + programs
@@ -135,9 +137,21 @@ def _has_words(cell: NotebookNode, assignment: Assignment) -> bool:
     if not is_code(cell.source):
         return not is_solution(cell) or bool(SENTENCE.search(cell.source))
     comments = " ".join(re.findall(r"#.*", cell.source))
-    written = [question.name for question in assignment.questions if question.written]
-    labels = [re.escape(name.removeprefix("q")) for name in written if not name[1:].isdigit()]
-    return any(re.search(rf"\bq?{label}\b", comments, re.IGNORECASE) for label in labels)
+    return any(_names(comments, question) for question in assignment.questions if question.written)
+
+
+def _may_answer(cell: NotebookNode, question: Question) -> bool:
+    """Whether writing under another question may be meant for this one."""
+    if is_solution(cell):
+        return cell.cell_type == "markdown" and _names(cell.source, question)
+    return cell.cell_type == "markdown" or not is_code(cell.source)
+
+
+def _names(text: str, question: Question) -> bool:
+    """Whether ``text`` names the question: q1b as q1b or 1b, but q5 only as q5."""
+    name = re.escape(question.name)
+    pattern = re.sub(r"^q(?=\d+[a-z])", "q?", name)
+    return bool(re.search(rf"\b{pattern}\b", text, re.IGNORECASE))
 
 
 def is_code(text: str) -> bool:

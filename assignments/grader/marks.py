@@ -216,12 +216,19 @@ def _apply(slot: Slot, history: History) -> None:
         try:
             grade.marks[name] = _agreed_mark(deciding, slot.question.out_of)
             grade.comments[name] = deciding[-1].comment
+            grade.problems += [
+                f"{name}: row {deciding[-1].number} of marks.csv overrules row {row.number}"
+                for row in marked
+                if number(row.mark) != grade.marks[name]
+            ]
         except ValueError as error:
             faults.append(str(error))
     elif slot.outdated:
+        way_out = "mark the new row"
+        if name in grade.marks:
+            way_out += f", or clear the old mark to give {grade.marks[name]:g}"
         faults += [
-            f"the answer has changed since row {row.number} gave it {row.mark}; "
-            "mark the new row, or clear that mark"
+            f"the answer has changed since row {row.number} gave it {row.mark}; {way_out}"
             for row in slot.outdated
         ]
     elif name in grade.to_read and slot.id in history.zeros:

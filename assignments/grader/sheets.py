@@ -40,6 +40,8 @@ def csv_file(rows: list[list[str]]) -> bytes:
 
 def decode(content: bytes) -> tuple[str, str]:
     """The text of a file that a spreadsheet saved, and its encoding."""
+    if not content:
+        return "", "utf-8"
     found = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"])
     return found.unicode_markup or "", found.original_encoding or "utf-8"
 

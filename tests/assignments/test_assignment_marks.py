@@ -1,4 +1,4 @@
-"""A mark belongs to one student and one version of their work, and no edit of ours is lost."""
+"""A mark belongs to one student and one version of their work, and no edit is lost."""
 
 import json
 import unicodedata
@@ -79,6 +79,12 @@ def test_two_marks_for_one_answer_must_agree(room):
     (room.out / "marks.csv").write_text("question,student,mark,id,mark\nwhy,ann,1,,2\n")
     with pytest.raises(SystemExit, match="two columns called mark, which differ in row 2"):
         room.grade()
+
+
+def test_an_added_row_that_overrules_a_marked_one_is_reported(room):
+    room.overrule("ann", why="4")
+    row = room.grade()["ann"]
+    assert (row["total"], row["problems"]) == ("7", "why: row 5 of marks.csv overrules row 2")
 
 
 def test_a_mark_is_questioned_when_the_question_is_given_other_marks(room):

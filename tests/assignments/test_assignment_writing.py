@@ -4,7 +4,7 @@ import copy
 import unicodedata
 
 import pytest
-from classroom import DOUBLE, SQUARE, Classroom, insert, named, source, write
+from classroom import DOUBLE, SQUARE, Classroom, cell, insert, named, source, write
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
 WORDS = "Two minus signs always make a plus."
@@ -54,6 +54,22 @@ def test_an_answer_typed_into_one_of_our_cells_awaits_the_marker(room, name):
 def test_an_answer_in_a_code_cell_awaits_the_marker(room, cells):
     assert graded(room, room.work(**cells))["written"] == ""
     assert WORDS in room.shown()
+
+
+@pytest.mark.parametrize(
+    ("own_cell", "added", "mark"),
+    [("It is 0.", "", "0"), (f"It is 0. 2b: {WORDS}", "", ""), ("It is 0.", WORDS, "")],
+)
+def test_an_answer_under_another_question_awaits_the_marker(
+    tmp_path, monkeypatch, own_cell, added, mark
+):
+    notebook = source()
+    for name in "q2a", "q2b":
+        insert(notebook, "hand-in", new_markdown_cell(f"The question {name}."))
+        insert(notebook, "hand-in", cell(new_markdown_cell, name, "Marking guide.", 1, True))
+    room = Classroom(tmp_path, monkeypatch, notebook)
+    row = graded(room, insert(room.work(q2a=own_cell), "q2a", new_markdown_cell(added)))
+    assert (row["q2a"], row["q2b"]) == ("", mark)
 
 
 def test_a_blank_answer_beside_another_file_awaits_the_marker(room):
