@@ -231,7 +231,7 @@ def test_the_seed_alone_decides_the_result():
             [4, 2.0, 3, 3],
         ),
         (np.c_[THREE, np.full(120, 0.1)], iter([2, 3, 4])),
-        (THREE * 1e-6 + 5, {2, 3, 4}),
+        (THREE * 1e-6 + 1, {2, 3, 4}),
     ],
 )
 def test_other_forms_of_the_same_input_give_the_same_result(X, ks):

@@ -197,6 +197,16 @@ def test_a_pipeline_gets_names_text_and_gaps(frame):
     assert choice.labels.tolist() == TRUTH + [2]
 
 
+@pytest.mark.parametrize("names", [[0, "b"], ["a", "a"]])
+def test_column_names_that_scikit_learn_refuses_do_not_stop_a_bare_clusterer(names):
+    assert quick(pd.DataFrame(THREE, columns=names), KMEANS, ks=[3], trials=2).k == 3
+
+
+def test_a_column_far_from_the_origin_is_noted():
+    choice = quick(pd.DataFrame(THREE + [0, 1e9], columns=["size", "time"]))
+    assert choice.k == 3 and "Subtract its mean" in note(choice, "Column time lies")
+
+
 def test_earlier_steps_that_depend_on_k_are_fitted_with_each_half():
     X = scale(np.column_stack([THREE, THREE]))
     assert quick(X, lambda k: make_pipeline(PCA(k), KMeans(k, n_init=2)), trials=2).k == 3

@@ -23,6 +23,8 @@ FEW_VALUES = 10
 OVERLAP = 0.05
 #: Columns whose standard deviations differ by more than this factor may be in different units.
 SCALES_APART = 10
+#: An algorithm that squares numbers this many spreads from 0 has few digits left for the spread.
+OFF_CENTRE = 10**6
 #: The most rows or columns that a note names.
 NAMED = 10
 
@@ -175,8 +177,14 @@ def _on_scales(judged: View) -> Iterator[str]:
     spreads = (judged.points - judged.points[0]).std(axis=0)
     widest = spreads.argmax()
     narrowest = np.where(spreads > 0, spreads, np.inf).argmin()
+    names = column_names(judged.table)
+    offsets = abs(judged.points.mean(axis=0))
+    if offsets.max() > OFF_CENTRE * spreads[widest] > 0:
+        yield (
+            f"Column {names[offsets.argmax()]} lies so far from 0, for the spread of the data, "
+            "that an algorithm may lose the clusters to rounding. Subtract its mean."
+        )
     if spreads[widest] > SCALES_APART * spreads[narrowest]:
-        names = column_names(judged.table)
         yield (
             f"Column {names[widest]} has {spreads[widest] / spreads[narrowest]:,.0f} times the "
             f"scale of column {names[narrowest]}. If their units differ, standardize."

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from stabkit._checks.data import Table
+from stabkit._checks.data import Table, column_names
 from stabkit._checks.labels import as_codes, numbered
 from stabkit._checks.points import read_sample
 from stabkit.adapters.clusterers import Clusterer, last_step
@@ -148,8 +148,16 @@ def is_wide(table: Table) -> bool:
 
 def _view(rows: Rows, table: Table) -> View:
     table = as_given(table, "X")
-    coordinates = _along_main_axes(table) if is_wide(table) else table
-    return View(rows=rows, table=table, points=read_sample(coordinates, "X"))
+    if is_wide(table):
+        return View(rows=rows, table=table, points=read_sample(_along_main_axes(table), "X"))
+    points = read_sample(table, "X")
+    return View(rows=rows, table=points if _has_odd_names(table) else table, points=points)
+
+
+def _has_odd_names(table: Table) -> bool:
+    """Clusterers refuse names that repeat, or mix text and numbers, and have no use for names."""
+    names = column_names(table)
+    return len(set(names)) < len(names) or len({isinstance(name, str) for name in names}) > 1
 
 
 def _along_main_axes(table: sparse.csr_matrix) -> np.ndarray:
