@@ -73,6 +73,12 @@ sphinx:
       pygments_dark_style: a11y-high-contrast-dark
     mathjax3_config:
       chtml: {matchFontHeight: false, scale: 1.08}
+      options: {menuOptions: {settings: {inTabOrder: false}}} # or every formula is a Tab stop
+
+    # The copy button is for code and not for what it prints, and copies an example without prompts.
+    copybutton_selector: "div:not(.output, .listing) > div.highlight pre"
+    copybutton_prompt_text: '>>> |\.\.\. |\.\.\.$'
+    copybutton_prompt_is_regexp: true
 
     nb_merge_streams: true
     nb_code_prompt_show: Show the code

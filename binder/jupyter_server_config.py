@@ -5,6 +5,7 @@ place. So this server asks stabkit for widgets, and saves each figure in its oth
 """
 
 import os
+import warnings
 from typing import Any
 
 
@@ -19,5 +20,7 @@ def drop_live_sliders(model: dict[str, Any], **context: object) -> None:
 
 
 os.environ["STABKIT_LIVE_SLIDERS"] = "1"  # the kernels inherit it
+# Jupyter Server takes a hook that is set here for one that overrides itself.
+warnings.filterwarnings("ignore", r"Overriding existing pre_save_hook \(drop_live_sliders\)")
 config = get_config()  # type: ignore[name-defined]  # noqa: F821
 config.ContentsManager.pre_save_hook = drop_live_sliders

@@ -15,6 +15,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from tools import lab
 from tools.reader.book import Book, table_of_contents
 from tools.reader.editions import Download, Lab
+from tools.reader.myst import without_guards
 from tools.reader.notebooks import derive
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -97,11 +98,12 @@ def test_run_all_runs_the_main_line_and_no_solution(page, copies):
     code = [cell for cell in copies[page].cells if cell.cell_type == "code"]
     code = [cell for cell in code if not re.fullmatch(r"#.*", cell.source)]
     for copy, source in zip(code, main_line, strict=True):
-        assert copy.source.endswith(source.source)
+        assert copy.source.endswith(without_guards(source.source))
+        assert "# check:" not in copy.source
         assert copy.outputs == source.outputs
     folds = [cell.source for cell in copies[page].cells if " dropdown\n" in cell.source]
     for solution in filter(is_solution, sources):
-        assert any(solution.source in fold for fold in folds)
+        assert any(without_guards(solution.source) in fold for fold in folds)
 
 
 def test_a_solution_needs_no_other_solution(tmp_path):

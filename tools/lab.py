@@ -85,8 +85,8 @@ def main() -> None:
         from jupyterlab.labapp import main as jupyterlab
 
         os.environ["JUPYTER_CONFIG_PATH"] = str(ROOT / "binder")  # for jupyter_server_config.py
-        first_page = folder / "chapters/index.ipynb"
-        jupyterlab([str(first_page), f"--ServerApp.root_dir={folder}", *lab_options])
+        first_page = "--LabApp.default_url=/lab/tree/chapters/index.ipynb"
+        jupyterlab([first_page, f"--ServerApp.root_dir={folder}", *lab_options])
 
 
 if __name__ == "__main__":

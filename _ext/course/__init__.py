@@ -5,7 +5,7 @@ import sys
 from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
 
-PARTS = ("boxes", "notebooks", "playground", "printing", "repository", "text")
+PARTS = ("boxes", "notebooks", "playground", "printing", "repository", "search", "text")
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:

@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 
 class fold(nodes.General, nodes.Element):
-    """A box that opens on a click: HTML's ``details``, which needs no script and works from the keyboard."""
+    """A box that opens on a click or a key: HTML's ``details``, which needs no script."""
 
 
 class fold_title(nodes.General, nodes.TextElement):
@@ -24,7 +24,7 @@ class fold_title(nodes.General, nodes.TextElement):
 
 
 class MoveSolutionCells(SphinxTransform):
-    """Put each code cell tagged ``solution`` into the solution box before it, since a box cannot span cells."""
+    """Put each cell tagged ``solution`` into the box before it, since a box cannot span cells."""
 
     default_priority = 500
 
@@ -44,7 +44,7 @@ class MoveSolutionCells(SphinxTransform):
 
 
 def forget_unlabelled(app: Sphinx, doctree: nodes.document) -> None:
-    """Forget the labels that sphinx-proof makes up, which start afresh on each page and so would clash."""
+    """Forget the labels that sphinx-proof makes up, which start afresh on each page and clash."""
     boxes = getattr(app.env, "proof_list", {})
     for label in [
         label for label, box in boxes.items() if re.fullmatch(rf"{box['realtype']}-\d+", label)
@@ -53,14 +53,14 @@ def forget_unlabelled(app: Sphinx, doctree: nodes.document) -> None:
 
 
 def unwrap_contents(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    """Make the inside of a box plain content. It comes as a section, with an id that all boxes of its kind share."""
+    """Unwrap the inside of a box, a section whose id all boxes of its kind share."""
     for section in list(doctree.findall(nodes.section)):
         if isinstance(section.parent, nodes.Admonition):
             section.parent.replace(section, section.children)
 
 
 def mark_proofs(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    """Set the word that opens a proof in italics. Drop the id that all proofs share, and a typed ∎: each gets one."""
+    """Set "Proof." in italics. Drop the id that all proofs share, and a typed ∎: each gets one."""
     for proof in doctree.findall(proof_node):
         box = cast(nodes.Element, proof[0])
         box["ids"] = []
@@ -72,7 +72,7 @@ def mark_proofs(app: Sphinx, doctree: nodes.document, docname: str) -> None:
 
 
 def make_folds(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    """Fold the boxes of class ``dropdown`` and the code of cells tagged ``hide-input``. In print they stay open."""
+    """On the site, fold the ``dropdown`` boxes and the code of cells tagged ``hide-input``."""
     if app.builder.format != "html":
         return
     for node in list(doctree.findall(nodes.Element)):

@@ -12,6 +12,7 @@ from sphinx.util import logging
 
 from tools.reader.book import Book
 from tools.reader.editions import Download
+from tools.reader.myst import without_guards
 from tools.reader.notebooks import derive
 
 GUARD = re.compile(r"<!--\s*(?:check|given):.*?-->", re.DOTALL)
@@ -29,6 +30,17 @@ class DropGuards(SphinxTransform):
                 rest = GUARD.sub("", node.astext())
                 kept = [nodes.raw("", rest, format="html")] if rest.strip() else []
                 node.parent.replace(node, kept)
+        for code in self.document.findall(nodes.literal_block):
+            if code.parent.get("nb_element") == "cell_code_source":
+                code.rawsource = without_guards(code.astext())
+                code[:] = [nodes.Text(code.rawsource)]
+
+
+def mark_listings(app: Sphinx, doctree: nodes.document) -> None:
+    """Mark the excerpts of the library's files, which do not run alone and get no copy button."""
+    for code in doctree.findall(nodes.literal_block):
+        if code.get("source", "").endswith(".py"):
+            code["classes"].append("listing")
 
 
 def depend_on_library(app: Sphinx, doctree: nodes.document) -> None:
@@ -58,4 +70,5 @@ def setup(app: Sphinx) -> None:
     os.environ["TQDM_DISABLE"] = "1"  # the kernels inherit it, and so draw no progress bars
     app.add_transform(DropGuards)
     app.connect("doctree-read", depend_on_library)
+    app.connect("doctree-read", mark_listings)
     app.connect("build-finished", write_downloads)

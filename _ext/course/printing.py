@@ -1,4 +1,4 @@
-"""The book in print: Parts, unnumbered pages at both ends, and boxes that carry the numbers they have on the site."""
+"""The book in print: Parts, unnumbered pages at both ends, and boxes numbered as on the site."""
 
 from typing import Any
 
@@ -28,7 +28,7 @@ def latex(code: str) -> nodes.raw:
 
 
 class CaptionStills(SphinxTransform):
-    """Say under the still picture of a slider which setting it shows. The site uses another form of the output."""
+    """Say under the still of a slider which setting it shows. The site uses another form."""
 
     default_priority = 500
 
@@ -61,7 +61,7 @@ class CaptionStills(SphinxTransform):
 
 
 def arrange_parts(app: Sphinx, book: nodes.document) -> None:
-    """Open each numbered group of _toc.yml with a Part page, and number the chapters of no other."""
+    """Open each numbered group of _toc.yml with a Part page, and number no other's chapters."""
     first_page = book.next_node(nodes.section)
     first_page.insert(1, latex(r"\unnumbered\chapter{About this book}"))
     for section in [child for child in first_page if isinstance(child, nodes.section)]:
@@ -129,9 +129,8 @@ def lay_out(app: Sphinx, book: nodes.document, docname: str) -> None:
     arrange_parts(app, book)
     for page in book.findall(addnodes.start_of_file):
         draw_boxes(app, page)
-        if (
-            page["docname"] == "chapters/bibliography"
-        ):  # LaTeX sets the list at the end, under a heading of its own
+        if page["docname"] == "chapters/bibliography":
+            # LaTeX sets the list at the end, under a heading of its own.
             page[:] = [latex(rf"\clearpage\phantomsection\label{{{page['docname']}:bibliography}}")]
 
 

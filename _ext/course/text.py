@@ -8,7 +8,7 @@ from sphinx.application import Sphinx
 
 
 def bind_punctuation(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    """Keep a formula on one line with the punctuation after it, which a browser would otherwise leave stranded."""
+    """Keep a formula on one line with the punctuation after it, which a browser would strand."""
     for formula in list(doctree.findall(nodes.math)):
         after = formula.next_node(descend=False, siblings=True)
         if isinstance(after, nodes.Text) and (mark := re.match(r"[.,;:?)”]+", after)):
@@ -22,7 +22,7 @@ def bind_punctuation(app: Sphinx, doctree: nodes.document, docname: str) -> None
 def mend_citations(
     app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: object
 ) -> None:
-    """Make citations list items: screen readers do not count the obsolete role that docutils gives them as one."""
+    """Make citations list items: to screen readers, the role that docutils gives them is none."""
     if "body" in context:
         context["body"] = context["body"].replace('role="doc-biblioentry"', 'role="listitem"')
 

@@ -1,4 +1,4 @@
-"""The repository's address: where it comes from, the links made from it, and the files that Binder and Actions read."""
+"""The repository's address, the links made from it, and the files that Binder and Actions read."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tools.address import find_repository
+from tools.address import find_repository, site_url
 
 ROOT = Path(__file__).resolve().parents[2]
 CONFIG = yaml.safe_load((ROOT / "_config.yml").read_text(encoding="utf-8"))
@@ -101,6 +101,14 @@ def test_a_setting_that_is_no_github_repository_is_refused(tmp_path, monkeypatch
         find_repository(tmp_path)
 
 
+def test_the_site_is_on_github_pages_unless_it_is_set(monkeypatch):
+    monkeypatch.delenv("BOOK_SITE", raising=False)
+    assert site_url("Example/course") == "https://example.github.io/course/"
+    assert site_url("example/example.github.io") == "https://example.github.io/"
+    monkeypatch.setenv("BOOK_SITE", "https://example.org/book")
+    assert site_url("example/course") == "https://example.org/book/"
+
+
 def test_the_workflow_publishes_the_site_that_it_tested_with_its_own_address():
     test, publish = WORKFLOW["jobs"]["test"], WORKFLOW["jobs"]["publish"]
     assert test["env"]["BOOK_REPOSITORY"] == "${{ github.repository }}"
@@ -108,7 +116,7 @@ def test_the_workflow_publishes_the_site_that_it_tested_with_its_own_address():
         test["steps"][-2]["run"] == "make test"
         and test["steps"][-1]["with"]["path"] == "_build/html"
     )
-    assert publish["needs"] == "test"
+    assert "test" in publish["needs"]
 
 
 def test_binder_has_the_versions_that_the_workflow_tests():

@@ -1,4 +1,4 @@
-"""What can be read off the files in _build/html: links, numbering, downloads, and what must not be published."""
+"""What the files in _build/html show: links, numbers, downloads, and what is not published."""
 
 import ast
 import re
@@ -12,7 +12,11 @@ import pytest
 from bs4 import BeautifulSoup
 from sphinx_external_toc.parsing import parse_toc_yaml
 
+from tools.address import find_repository
 from tools.prose import BOX
+from tools.reader.book import Book
+from tools.reader.editions import Download
+from tools.reader.notebooks import derive
 
 ROOT = Path(__file__).resolve().parents[2]
 SITE = ROOT / "_build" / "html"
@@ -31,6 +35,7 @@ INSTALLED = {
     "IPython",
     "sklearn",
     "pandas",
+    "sympy",
 }
 
 
@@ -50,6 +55,24 @@ def follow(page, link):
     url = urlsplit(link)
     here = SITE / f"{page}.html"
     return (here.parent / unquote(url.path)).resolve() if url.path else here, unquote(url.fragment)
+
+
+@pytest.fixture(scope="module")
+def book():
+    return Book(ROOT, find_repository(ROOT))
+
+
+def test_the_readers_notebooks_have_the_anchors_and_numbers_of_the_site(book):
+    numbered = 0
+    for label, target in book.targets.items():
+        if not target.anchor:
+            continue
+        element = anchors(SITE / f"chapters/{target.page}.html")[target.anchor]
+        if re.fullmatch(r"[A-Z][a-z]+ [\d.]+|\([\d.]+\)", target.title):
+            number = element.select_one(".caption-number, .eqno")
+            assert number.text.strip(" #") == target.title, label
+            numbered += 1
+    assert numbered > 100
 
 
 def test_every_page_in_the_folder_is_in_the_table_of_contents():
@@ -111,15 +134,14 @@ def test_a_link_that_names_a_chapter_leads_to_it():
     assert [a for a in links if not a["href"].startswith(f"{int(a.text.split()[1]):02}-")] == []
 
 
-def test_terms_link_to_the_glossary_and_each_entry_links_to_a_chapter():
+def test_terms_link_to_the_glossary_and_each_entry_links_to_its_definition():
     for page in CHAPTERS:
         for term in parse(SITE / f"{page}.html").select(".std-term"):
             assert term.parent["href"].startswith("notation.html#term-")
     entries = parse(SITE / "chapters/notation.html").select("dl.glossary > dd")
     assert entries
-    assert [
-        entry.text for entry in entries if not entry.find("a", href=re.compile(r"^\d\d-"))
-    ] == []
+    below_the_top = re.compile(r"^\d\d-[\w-]+\.html#(?!ch-)")
+    assert [entry.text for entry in entries if not entry.find("a", href=below_the_top)] == []
 
 
 @pytest.mark.parametrize("page", NOTEBOOKS)
@@ -134,15 +156,15 @@ def test_guards_and_widget_state_stay_off_the_page_and_solution_cells_are_folded
 
 
 @pytest.mark.parametrize("page", NOTEBOOKS)
-def test_the_download_is_the_chapter_and_needs_nothing_beside_it(page):
-    """The build runs each notebook in an empty folder. It must also embed no file and import only what is there."""
+def test_the_download_is_the_chapter_and_needs_nothing_beside_it(page, book):
+    """The build runs it in an empty folder. It embeds no file and imports only what is there."""
     download, _ = follow(
         page, parse(SITE / f"{page}.html").select_one("a.notebook[download]")["href"]
     )
-    assert download.read_bytes() == (ROOT / f"{page}.ipynb").read_bytes()
+    assert nbformat.read(download, 4) == derive(book, Path(page).name, Download(book.repository))
     for cell in nbformat.read(download, 4).cells:
         if cell.cell_type == "markdown":
-            assert not re.search(r"!\[|<img|\{(image|figure|include|literalinclude)\}", cell.source)
+            assert not re.search(r"!\[[^]]*\]\((?!attachment:)|<img|:::", cell.source)
             continue
         statements = list(ast.walk(ast.parse(cell.source)))
         imported = [

@@ -1,11 +1,16 @@
 """Every page of the built site, in Chromium."""
 
+import json
+import subprocess
 from importlib.resources import files
 from pathlib import Path
 
+import nbformat
 import pytest
 from playwright.sync_api import expect
 from sphinx_external_toc.parsing import parse_toc_yaml
+
+from tools.reader.myst import without_guards
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = sorted(parse_toc_yaml(ROOT / "_toc.yml"))
@@ -38,20 +43,14 @@ def test_a_first_visit_transfers_under_5_mb(seen):
     assert sum(int(response.headers["content-length"]) for response in seen.responses) < 5e6
 
 
-@pytest.mark.parametrize("check", ["formulas", "markup", "images", "sliders"])
+@pytest.mark.parametrize("check", ["formulas", "markup", "images", "sliders", "tabStops"])
 def test_the_page_has_no_fault_in_its(seen, check):
     assert seen.page.evaluate(f"faults.{check}()") == []
 
 
 def test_axe_finds_nothing_serious_in_either_theme(seen):
     assert seen.page.evaluate("faults.accessibility()") == []
-    seen.page.evaluate("document.documentElement.dataset.theme = 'dark'")
-    assert (
-        seen.page.evaluate(
-            "faults.accessibility({runOnly: ['color-contrast', 'link-in-text-block']})"
-        )
-        == []
-    )
+    assert seen.page.evaluate("faults.colours()") == []
 
 
 def test_the_page_fits_a_desktop_and_a_phone(seen):
@@ -59,6 +58,8 @@ def test_the_page_fits_a_desktop_and_a_phone(seen):
         seen.page.set_viewport_size(viewport)
         assert seen.page.evaluate("faults.overflow()") == []
         assert seen.page.evaluate("faults.smallFigures()") == []
+    assert seen.page.evaluate("faults.unmarkedScrolling()") == []
+    assert seen.page.evaluate("faults.hiddenCopyButtons()") == []
     seen.page.set_viewport_size(DESKTOP)
 
 
@@ -78,6 +79,49 @@ def test_sliders_answer_to_mouse_touch_and_keyboard(seen):
         expect(value).to_have_text(last)
 
 
+def test_what_each_copy_button_copies_runs(seen, tmp_path, monkeypatch):
+    """An example runs as a script of its own, and a page's other blocks run in their order.
+
+    A cell is only compared with its notebook, since the build has just run that.
+    """
+    monkeypatch.chdir(tmp_path)
+    blocks = seen.page.evaluate("copyEverything()")
+    assert (
+        len(blocks)
+        == seen.page.locator("article div:not(.output, .listing) > .highlight pre").count()
+    )
+
+    notebook = ROOT / seen.path.replace(".html", ".ipynb")
+    cells = nbformat.read(notebook, 4).cells if notebook.exists() else []
+    sources = [without_guards(cell.source).strip() for cell in cells if cell.cell_type == "code"]
+    names_of_the_page = {"__name__": "__main__"}
+    for block in blocks:
+        code = block["copied"]
+        assert code.strip()
+        if "highlight-ipython3" in block["classes"]:
+            assert code.strip() in sources
+        elif "highlight-bash" in block["classes"] or "highlight-powershell" in block["classes"]:
+            subprocess.run(["sh", "-n"], input=code, text=True, check=True)
+        elif block["shown"].startswith(">>>"):
+            exec(code, {"__name__": "__main__"})
+        else:
+            exec(code, names_of_the_page)
+
+
+def test_after_back_a_slider_agrees_with_its_label_and_picture(visit):
+    with visit("chapters/index.html") as seen:
+        slider = seen.page.locator("article input[type=range]").first
+        slider.press("End")
+        seen.page.get_by_role("link", name="Bibliography").first.click()
+        seen.page.wait_for_url("**/bibliography.html")
+        seen.page.go_back()
+        figure = seen.page.locator(".stabkit-figure:has(input:enabled)").first
+        data = json.loads(figure.locator("script").first.text_content())
+        position = int(slider.input_value())
+        assert figure.locator("output").inner_text() == data["labels"][0][position]
+        assert figure.locator("img").get_attribute("alt") == data["frames"][position]["alt"]
+
+
 def test_the_first_screen_has_a_figure_to_play_with_and_the_ways_in(visit):
     with visit("") as seen:
         seen.page.wait_for_url("**/chapters/index.html")
@@ -88,19 +132,6 @@ def test_the_first_screen_has_a_figure_to_play_with_and_the_ways_in(visit):
             "article .sd-row",
         ):
             expect(seen.page.locator(part).first).to_be_in_viewport(ratio=1)
-
-
-@pytest.mark.parametrize(
-    ("query", "chapter"),
-    [("hypothesis stability", "01-definitions"), ("minimizer", "06-unique-minimizer")],
-)
-def test_search_finds_the_chapter_and_the_glossary(visit, query, chapter):
-    with visit(f"search.html?q={query}") as seen:
-        for name in (chapter, "notation"):
-            expect(
-                seen.page.locator(f"#search-results a[href*='{name}.html']").first
-            ).to_be_visible()
-        assert seen.failures == []
 
 
 def test_the_menu_opens_on_a_phone(visit):
@@ -124,8 +155,12 @@ def test_the_checks_can_fail(visit):
         "markup": "<p>See {prf:ref}`thm-half`.</p>",
         "images": '<img src="missing.png" alt="A figure that is not there.">',
         "overflow": r'<div class="math">\[' + "x + " * 200 + r"x\]</div>",
-        "sliders": '<figure><img alt=""><label>p <input type="range" max="2"><output>0</output></label></figure>',
-        "accessibility": '<p style="color: #eee">Too pale to read.</p>',
+        "sliders": '<figure><img alt=""><label><input type="range" max="2"><output>0</output>',
+        "tabStops": '<mjx-container tabindex="0"></mjx-container>',
+        "unmarkedScrolling": '<pre style="overflow: auto">' + "wide " * 200 + "</pre>",
+        "hiddenCopyButtons": '<pre></pre><button class="copybtn" style="opacity: 0"></button>',
+        "accessibility": "<button></button>",
+        "colours": '<p>Dark enough.</p><p style="color: #eee">Too pale to read.</p>',
     }
     with visit("chapters/notation.html") as seen:
         prepare(seen.page)

@@ -198,7 +198,7 @@ class _Page:
         if passage is None or passage.fold is None or passage is not self.parts[-1]:
             raise ValueError(f"{self.name}: a cell tagged 'solution' must follow a solution box.")
         content = passage.fold.content
-        content.append(Verbatim(myst.code_block(cell.source)))
+        content.append(Verbatim(myst.code_block(myst.without_guards(cell.source))))
         for output in cell.outputs:
             forms = output.get("data", {"text/plain": output.get("text", "")})
             if "image/png" in forms:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 ROLE = re.compile(r"\{(?P<role>[a-z:]+)\}`(?P<content>[^`]+)`")
 COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+CODE_GUARD = re.compile(r"^ *# (?:check|given):.*(?:\n|\Z)", re.MULTILINE)
 FENCE = re.compile(r"(?P<fence>:{3,}|`{3,})(?:\{(?P<name>[\w:-]+)\})? *(?P<argument>.*)")
 OPTION = re.compile(r":(?P<name>[\w-]+): *(?P<value>.*)")
 LABEL = re.compile(r"\((?P<name>.+)\)=")
@@ -91,6 +92,11 @@ def text_and_target(content: str) -> tuple[str, str]:
     content = " ".join(content.split())
     both = re.fullmatch(r"(.*?) ?<([^<>]+)>", content)
     return (both[1], both[2]) if both else ("", content)
+
+
+def without_guards(code: str) -> str:
+    """A cell's code without the comments that only the test of the numbers reads."""
+    return CODE_GUARD.sub("", code).rstrip()
 
 
 def code_block(code: str, language: str = "python") -> str:

@@ -37,6 +37,7 @@ def derive(book: Book, page: str, edition: Edition) -> NotebookNode:
 def _code_cell(source: NotebookNode) -> NotebookNode:
     """A copy of a code cell, with its code folded if the site folds it or leaves it out."""
     cell = copy.deepcopy(source)
+    cell.source = myst.without_guards(cell.source)
     if {"hide-input", "remove-input"} & set(cell.metadata.get("tags", [])):
         cell.metadata["jupyter"] = {"source_hidden": True}
         cell.source = f"# {_prompt(cell)}\n{cell.source}"  # a folded cell shows its first line
