@@ -134,7 +134,9 @@ def _additions(submitted: Cell, original: NotebookNode) -> str:
     """The lines that the student wrote into one of the instructor's cells."""
     if submitted.untouched:
         return ""
-    our_lines = {line.strip() for line in plain(original.source).splitlines()}
+    # A cell that has lost its checksum may come from a handout with an earlier wording.
+    ours = [*plain(original.source).splitlines(), *original.metadata.get("earlier_lines", [])]
+    our_lines = {line.strip() for line in ours}
     lines = plain(submitted.source).splitlines()
     return "\n".join(line for line in lines if line.strip() not in our_lines).strip("\n")
 

@@ -12,6 +12,7 @@ from .answers import file_of, is_code
 from .course import Assignment, Question
 from .grade import Grade
 from .merge import found_in
+from .release import KERNEL
 from .sheets import as_text, csv_file
 
 MOST_TEXT = 5000  # characters shown of one output
@@ -101,7 +102,8 @@ def answers_notebook(grades: list[Grade], assignment: Assignment) -> bytes:
         cells += _students_cells(grade, grade.work.loose if grade.work else [])
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
-    return nbformat.writes(new_notebook(cells=cells)).encode("utf-8", "replace")
+    notebook = new_notebook(cells=cells, metadata={"kernelspec": KERNEL})  # or Jupyter asks for one
+    return nbformat.writes(notebook).encode("utf-8", "replace")
 
 
 def _as_asked(question: Question, assignment: Assignment) -> list[NotebookNode]:

@@ -53,10 +53,15 @@ def test_the_solutions_get_full_marks_and_a_blank_gets_none(assignment, tmp_path
     handouts = {"new": released(assignment)}
     if assignment.name in (LEARNERS, CLUSTERINGS, AUDIT):
         handouts["old"] = stored_handout(assignment.name)
+        handouts["old-stripped"] = stored_handout(assignment.name)
     folder = tmp_path / "in"
     for edition, handout in handouts.items():
+        solved = filled_in(copy.deepcopy(handout), assignment)
+        if edition == "old-stripped":
+            for cell in handout.cells + solved.cells:
+                cell.metadata = {}
         write(handout, folder / f"blank-{edition}.ipynb")
-        write(filled_in(handout, assignment), folder / f"solved-{edition}.ipynb")
+        write(solved, folder / f"solved-{edition}.ipynb")
     out = commands.grade(COURSE, assignment.name, folder, timeout=600)
     rows = read_csv(out / "marks.csv")
     with (out / "marks.csv").open("w", encoding="utf-8", newline="") as file:
