@@ -144,5 +144,6 @@ def _choose_numbers(fits: Fits) -> tuple[Scaled, Scaled, type]:
     if losses is None or masses is None:
         probabilities = Scaled(parts=np.array(list(fits.masses.codes), float), unit=Fraction(1))
         return fits.losses.as_floats(), probabilities, float
-    largest_square = (max(abs(losses.parts).max(), 1) * masses.unit) ** 2
+    largest_loss = max(1, int(np.abs(losses.parts).max()))
+    largest_square = (largest_loss * masses.unit) ** 2
     return losses, masses, np.int64 if largest_square < INT64_ROOM else object
