@@ -43,13 +43,13 @@ def audit(source: str, kind: str, values: Values) -> tuple[list[Result], list[st
     results = []
     problems = _notation_problems(cell) + _arithmetic_problems(cell)
     for passage in ties.passages(cell):
-        passage_results, passage_problems = _audit_passage(cell, passage, values)
+        passage_results, passage_problems = audit_passage(cell, passage, values)
         results += passage_results
         problems += passage_problems
     return results, problems
 
 
-def _audit_passage(cell: Cell, passage: Passage, values: Values) -> tuple[list[Result], list[str]]:
+def audit_passage(cell: Cell, passage: Passage, values: Values) -> tuple[list[Result], list[str]]:
     """Check the ties that quote the text, and then the decimals and fractions that they leave."""
     results = []
     problems = []
@@ -106,9 +106,8 @@ def _left_over(cell: Cell, passage: Passage, settled: list[Span]) -> list[Number
     given = {(abs(n.value), n.unit, n.kind) for n in ties.given_numbers(cell)}
     return [
         number
-        for number in numerals.numbers(cell.text)
+        for number in numerals.numbers(cell.text, within=passage.span)
         if number.kind != "whole number"
-        and passage.span.holds(number.span)
         and (abs(number.value), number.unit, number.kind) not in given
         and not any(span.holds(number.span) for span in settled)
     ]

@@ -9,7 +9,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import sympy
 
@@ -86,6 +86,7 @@ class Formula:
             return float("nan")
 
 
+@lru_cache(maxsize=8)
 def sides(text: str) -> list[Side]:
     """Split all the mathematics in ``text`` at its relations and its punctuation."""
     found = []

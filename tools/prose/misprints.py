@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from . import ties, words
-from .comparison import Result, audit
+from .comparison import Result, audit, audit_passage
 from .evaluation import Values
 from .numerals import SUPERSCRIPTS
-from .text import Span
+from .text import Span, read
 
 _GLYPHS = "½⅓⅔¼¾⅛"
 _DIGITS = "0123456789"
@@ -35,7 +35,9 @@ def trials(source: str, kind: str, values: Values) -> Iterator[Misprint]:
             misprinted = source
             for place in sorted(places, reverse=True):
                 misprinted = misprinted[: place.start] + wrong + misprinted[place.end :]
-            problems = audit(misprinted, kind, values)[1]
+            cell = read(misprinted, kind)
+            passage = [p for p in ties.passages(cell) if p.span.start <= result.span.start][-1]
+            problems = audit_passage(cell, passage, values)[1]
             yield Misprint(result=result, wrong=wrong, caught=bool(problems))
 
 

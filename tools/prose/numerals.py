@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 
 from .text import Span, mathematics
 
@@ -50,11 +51,13 @@ class Number:
     kind: str
 
 
-def numbers(text: str) -> list[Number]:
+def numbers(text: str, within: Span | None = None) -> list[Number]:
     """Every number in ``text``, in order. The 1 of η_1 or of eta1 is none."""
+    within = within or Span(0, len(text))
     found = []
-    for match in _NUMBER.finditer(text):
-        number = _number(match)
+    for match in _NUMBER.finditer(text, within.start, within.end):
+        value, unit, kind = _meaning(tuple(match.groupdict().items()))
+        number = Number(span=Span(*match.span()), value=value, unit=unit, kind=kind)
         before = text[max(match.start() - 2, 0) : match.start()]
         if number.kind != "whole number" or not _PART_OF_A_NAME.search(before):
             found.append(number)
@@ -77,8 +80,10 @@ def unreadable(text: str) -> list[Span]:
     return found
 
 
-def _number(match: re.Match[str]) -> Number:
-    part = {name: text.translate(_PLAIN) for name, text in match.groupdict().items() if text}
+@cache
+def _meaning(groups: tuple[tuple[str, str], ...]) -> tuple[Fraction, Fraction, str]:
+    """The value, unit and kind of a number, from the parts that ``_NUMBER`` found."""
+    part = {name: text.translate(_PLAIN) for name, text in groups if text}
     if "digits" in part or "power" in part:
         digits = part.get("digits", "1")
         exponent = part.get("e") or part.get("scale") or part.get("power")
@@ -95,7 +100,7 @@ def _number(match: re.Match[str]) -> Number:
         value = _fraction(part)
         unit = Fraction(1, value.denominator)
     sign = -1 if "minus" in part else 1
-    return Number(span=Span(*match.span()), value=sign * value, unit=unit, kind=kind)
+    return sign * value, unit, kind
 
 
 def _fraction(part: dict[str, str]) -> Fraction:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 
 from . import formulas, numerals, words
 from .evaluation import Question
@@ -74,6 +75,7 @@ def given_quotes(cell: Cell) -> list[str]:
     return re.findall(r'"([^"]+)"', _givens(cell))
 
 
+@cache
 def pattern(quote: str) -> re.Pattern[str]:
     """What finds a quote however its lines are broken. Each marked result is a group."""
     pieces = _MARK.split(quote) if _MARK.search(quote) else ["", quote, ""]
@@ -81,6 +83,7 @@ def pattern(quote: str) -> re.Pattern[str]:
     return re.compile("".join(f"({x})" if j % 2 else x for j, x in enumerate(escaped)))
 
 
+@cache
 def as_number(written: str) -> numerals.Number | None:
     """The number that ``written`` is, from end to end, in digits or in words."""
     for reader in (numerals.numbers, words.numbers, words.ratios):
