@@ -1,7 +1,6 @@
 """scikit-learn's classifiers, scored on their labels, their probabilities or their scores."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from stabkit.adapters.predictors import Predictor, one_per_point
 from stabkit.adapters.sources import Draw
 from stabkit.adapters.tables import Pool, size
 from stabkit.definitions.learners import Loss
-from stabkit.losses import LARGEST_LOG_LOSS, log_loss, zero_one
+from stabkit.losses import zero_one
 
 FOR_PROBABILITIES = (
     "If it expects probabilities, pass response_method='predict_proba', "
@@ -192,17 +191,6 @@ class ProbabilityClassifier(Classifier):
             probabilities[:, j] = columns.get(label, 0)
         return probabilities
 
-    def notes(self, draws: Iterable[Draw]) -> list[str]:
-        draws = iter(draws)
-        first = list(islice(draws, 4))
-        notes = super().notes(chain(first, draws))
-        if self.loss is log_loss and any(self._rules_out_a_truth(draw) for draw in first):
-            notes.append(
-                "The model gives some true classes probability 0, for which the log loss charges "
-                f"{LARGEST_LOG_LOSS:.0f} by convention. sk.brier needs no such convention."
-            )
-        return notes
-
     def notes_on_classes(self, in_sample: np.ndarray, in_pool: np.ndarray) -> list[str]:
         notes = super().notes_on_classes(in_sample, in_pool)
         lacking = np.mean(in_sample < in_pool)
@@ -212,11 +200,6 @@ class ProbabilityClassifier(Classifier):
                 "which then has probability 0."
             )
         return notes
-
-    def _rules_out_a_truth(self, draw: Draw) -> bool:
-        seed = self.draw_seed(np.random.default_rng(0))
-        losses = self.losses(draw.pool, draw.rows, draw.tests, seed)
-        return bool(np.isclose(losses, LARGEST_LOG_LOSS).any())
 
 
 class ScoreClassifier(Classifier):

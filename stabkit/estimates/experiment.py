@@ -12,6 +12,7 @@ from stabkit.adapters.learners import Probe, ScoredLearner
 from stabkit.adapters.sources import as_source
 from stabkit.adapters.tables import size
 from stabkit.distributions import MAX_DRAWS
+from stabkit.losses import LARGEST_LOG_LOSS, log_loss
 
 NO_CHANGE = (
     "No trial saw any difference in loss. That does not show that there is none: "
@@ -20,6 +21,10 @@ NO_CHANGE = (
 NO_BOUND = (
     "The loss has no bound, so the interval is rough: a rare trial could outweigh all that were "
     "seen. If you can, clip the loss and pass bound=."
+)
+RULED_OUT = (
+    "The learner gives some true classes probability 0, for which the log loss charges "
+    f"{LARGEST_LOG_LOSS:.0f} by convention. sk.brier needs no such convention."
 )
 
 
@@ -62,10 +67,23 @@ class Experiment:
         draws = (self.source.draw_typical(self.n, self.tests, rng) for _ in range(min(trials, 50)))
         with quietly():
             notes = [*self.source.notes(self.n + self.tests), *self.learner.notes(draws)]
+            if self.learner.loss is log_loss and self._rules_out_a_truth(min(trials, 16)):
+                notes.append(RULED_OUT)
             if not saw_change:
                 self.learner.check_loss(self.probe())
                 notes.append(NO_CHANGE)
         return notes
+
+    def _rules_out_a_truth(self, fits: int) -> bool:
+        """Whether one of a few fits meets the ceiling of the log loss."""
+        rng = np.random.default_rng(0)
+        for _ in range(fits):
+            draw = self.source.draw_typical(self.n, self.tests, rng)
+            seed = self.learner.draw_seed(rng)
+            losses = self.learner.losses(draw.pool, draw.rows, draw.tests, seed)
+            if np.isclose(losses, LARGEST_LOG_LOSS).any():
+                return True
+        return False
 
     def notes_on_interval(self) -> list[str]:
         """What limits the interval."""

@@ -214,6 +214,7 @@ def test_a_loss_of_ones_own_gets_a_column_for_every_class_or_is_told_how():
 
 def test_the_floor_of_the_log_loss_is_noted():
     assert "by convention" in gap(RULE, IRIS, loss=sk.log_loss).notes[0]
+    assert "by convention" in gap(np.mean, sk.bernoulli(0.5), 1, sk.log_loss).notes[0]
 
 
 def test_the_sign_of_the_decision_function_is_the_prediction():
