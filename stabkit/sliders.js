@@ -1,5 +1,5 @@
 // Makes the range inputs of stabkit.notebook.slider step through their frames, with no kernel.
-for (const figure of document.querySelectorAll(".stabkit-figure:has(input[disabled]):has(script)")) {
+for (const figure of document.querySelectorAll(".stabkit-figure:has(:disabled):has(script)")) {
   const { labels, frames } = JSON.parse(figure.querySelector("script").textContent);
   const inputs = figure.querySelectorAll("input");
   const update = () => {
@@ -11,7 +11,7 @@ for (const figure of document.querySelectorAll(".stabkit-figure:has(input[disabl
     });
     Object.assign(figure.querySelector("img"), frames[frame]);
   };
-  inputs.forEach((input) => (input.disabled = false));
+  for (const input of inputs) input.disabled = false;
   figure.querySelector("small").remove();
   figure.addEventListener("input", update);
   update();
