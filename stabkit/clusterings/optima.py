@@ -167,6 +167,7 @@ def minimizers(P: Finite, k: int, risk: Risk | None = None) -> list[Clustering]:
     P has a unique minimizer if the list has one entry. Risks tie as in :func:`optimal_kmeans`.
 
     Taught in :ref:`ch-clusterings`. Plain form: :func:`stabkit.definitions.clusterings.minimizers`.
+    See also :func:`~stabkit.definitions.clusterings.are_distinct_minimizers`.
 
     Parameters
     ----------

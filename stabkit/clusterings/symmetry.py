@@ -21,7 +21,7 @@ def is_symmetry(g: Callable[[Point], Point], P: Finite) -> bool:
     Only the support is looked at, and rounding error is forgiven. The identity is a symmetry of
     every P.
 
-    Taught in :ref:`ch-symmetry`.
+    Taught in :ref:`ch-symmetry`. Plain form: :func:`stabkit.definitions.symmetry.is_symmetry`.
 
     Parameters
     ----------

@@ -13,7 +13,7 @@ and SymPy symbols give formulas. Taught in :ref:`ch-definitions`.
 Fraction(8, 25)
 """
 
-from . import clusterings, learners, probability, randomized
+from . import clusterings, learners, probability, randomized, symmetry
 from .learners import beta, eta1, eta2, expected_change, gap
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "learners",
     "randomized",
     "clusterings",
+    "symmetry",
     # Short names for a deterministic learner
     "beta",
     "expected_change",

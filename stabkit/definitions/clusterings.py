@@ -1,14 +1,17 @@
-"""The stability of a clustering algorithm (chapters 5 to 7).
+"""The stability of a clustering algorithm (chapters 5 and 6).
 
 A point is a number or a tuple of numbers. A clustering is a set of parts, and a part is a set of
 points, so clusters have no names. An algorithm takes a sample and returns the law of its output,
 ``{clustering: probability}``, with each clustering written out on the support of P.
+
+Numbers are compared exactly, so write masses and coordinates as whole numbers or Fractions. With
+floats, rounding can part two risks that should tie.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
-from itertools import permutations, product
+from itertools import combinations, permutations, product
 from math import prod
 
 from .probability import Distribution, Number, Observation, Sample, draws, support
@@ -35,6 +38,12 @@ def together(C: Clustering, x: Point, y: Point) -> bool:
     return any(x in part and y in part for part in C)
 
 
+def allowed(P: Distribution, k: int) -> set[Clustering]:
+    """The clusterings of the support of P into at most k parts."""
+    atoms = support(P)
+    return {clustering(atoms, labels) for labels in product(range(k), repeat=len(atoms))}
+
+
 def hamming_distance(P: Distribution, C: Clustering, D: Clustering) -> Number:
     """The probability that two independent points are together in exactly one of C and D."""
     return sum(chance for (x, y), chance in draws(P, 2) if together(C, x, y) != together(D, x, y))
@@ -48,6 +57,20 @@ def matching_distance(P: Distribution, C: Clustering, D: Clustering) -> Number:
         placed = {x for part, partner in zip(fewer, partners) for x in part & partner}
         misplaced.append(sum(mass for x, mass in support(P).items() if x not in placed))
     return min(misplaced)
+
+
+def is_clustering_distance(distance: Distance, P: Distribution, k: int) -> bool:
+    """Whether the rules of a clustering distance hold for this P, with at most k parts.
+
+    A clustering distance keeps them for every P and k.
+    """
+    return all(
+        0 <= distance(P, C, D) <= 1
+        and distance(P, C, C) == 0
+        and distance(P, C, D) == distance(P, D, C)
+        and distance(P, C, E) <= distance(P, C, D) + distance(P, D, E)
+        for C, D, E in product(allowed(P, k), repeat=3)
+    )
 
 
 def coordinates(x: Point) -> tuple[Number, ...]:
@@ -73,13 +96,45 @@ def kmeans_risk(P: Distribution, C: Clustering) -> Number:
     return sum(mass[x] * squared_distance(x, centre(P, part)) for part in C for x in part)
 
 
+def opt(P: Distribution, k: int, risk: Risk = kmeans_risk) -> Number:
+    """The optimal risk opt(P): the least risk of an allowed clustering."""
+    return min(risk(P, C) for C in allowed(P, k))
+
+
 def minimizers(P: Distribution, k: int, risk: Risk = kmeans_risk) -> set[Clustering]:
-    """The clusterings of the support of P, into at most k parts, whose risk is opt(P)."""
-    atoms = support(P)
-    allowed = {clustering(atoms, labels) for labels in product(range(k), repeat=len(atoms))}
-    risks = {C: risk(P, C) for C in allowed}
-    opt = min(risks.values())
-    return {C for C in allowed if risks[C] == opt}
+    """The allowed clusterings whose risk is opt(P)."""
+    least = opt(P, k, risk)
+    return {C for C in allowed(P, k) if risk(P, C) == least}
+
+
+def are_distinct_minimizers(
+    listed: Sequence[Clustering],
+    P: Distribution,
+    k: int,
+    risk: Risk = kmeans_risk,
+    distance: Distance = hamming_distance,
+) -> bool:
+    """Whether the list of minimizers has no impostors, no repeats and no omissions.
+
+    The last asks, for every γ, for an ε such that a clustering within ε of opt(P) is within γ of
+    the list. On a finite support a small ε leaves only the minimizers, so each must be 0 away.
+    """
+    best = minimizers(P, k, risk)
+    no_impostors = all(C in best for C in listed)
+    no_repeats = all(distance(P, C, D) > 0 for C, D in combinations(listed, 2))
+    no_omissions = all(any(distance(P, C, D) == 0 for D in listed) for C in best)
+    return no_impostors and no_repeats and no_omissions
+
+
+def is_unique_minimizer(
+    C: Clustering,
+    P: Distribution,
+    k: int,
+    risk: Risk = kmeans_risk,
+    distance: Distance = hamming_distance,
+) -> bool:
+    """Whether C is the unique minimizer, which is the case of a list of one."""
+    return are_distinct_minimizers([C], P, k, risk, distance)
 
 
 def empirical(sample: Sample) -> dict[Point, Fraction]:
@@ -126,6 +181,42 @@ def output_law(algorithm: Algorithm, P: Distribution, n: int) -> Law:
 def stab(
     algorithm: Algorithm, P: Distribution, n: int, distance: Distance = hamming_distance
 ) -> Number:
-    """stab(A, P, n): the expected distance between A(S) and A(S′), for independent S and S′."""
+    """stab(A, P, n): the expected distance between A(S) and A(S′), for independent S and S′.
+
+    stab(A, P) is its lim sup as n grows, and the algorithm is stable on P if that is 0.
+    """
     law = output_law(algorithm, P, n)
     return sum(law[C] * law[D] * distance(P, C, D) for C in law for D in law)
+
+
+def restrict(C: Clustering, points: Collection[Point]) -> Clustering:
+    """C on these points alone. A part that has none of them is dropped."""
+    parts = [part.intersection(points) for part in C]
+    return frozenset(part for part in parts if part)
+
+
+def is_risk_minimizing(
+    algorithm: Algorithm, space: Collection[Point], n: int, k: int, risk: Risk = kmeans_risk
+) -> bool:
+    """Whether risk(P_S, A(S)) = opt(P_S), for every sample S of size n from the space.
+
+    The algorithm is risk-minimizing if that is so for every n.
+    """
+    for sample in product(space, repeat=n):
+        P_S = empirical(sample)
+        for C in support(algorithm(sample)):
+            if risk(P_S, restrict(C, sample)) != opt(P_S, k, risk):
+                return False
+    return True
+
+
+def chance_of_excess_risk(
+    algorithm: Algorithm, P: Distribution, n: int, k: int, epsilon: Number, risk: Risk = kmeans_risk
+) -> Number:
+    """Pr(risk(P, A(S)) ≥ opt(P) + ε), when S is a sample of size n from P.
+
+    The algorithm is risk converging on P if, for every ε > 0, this tends to 0 as n grows.
+    """
+    too_high = opt(P, k, risk) + epsilon
+    law = output_law(algorithm, P, n)
+    return sum(chance for C, chance in law.items() if risk(P, C) >= too_high)

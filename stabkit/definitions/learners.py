@@ -29,7 +29,10 @@ def remove(sample: Sample, i: int) -> Sample:
 
 
 def neighbours(space: Space, n: int) -> Iterator[tuple[Sample, Sample]]:
-    """Every pair of samples of size n that differ in at most one observation."""
+    """Every pair of samples of size n that differ in at most one observation.
+
+    A sample is its own neighbour, and comes with itself n times: once for each index.
+    """
     for sample in product(space, repeat=n):
         for i in range(n):
             for new in space:
@@ -65,8 +68,8 @@ def expected_change(
     total = 0
     for sample, sample_chance in draws(P, n):
         for (new, z), pair_chance in draws(P, 2):
-            D = change(learner, loss, sample, replace(sample, i, new), z)
-            total += sample_chance * pair_chance * D**power
+            abs_D = change(learner, loss, sample, replace(sample, i, new), z)
+            total += sample_chance * pair_chance * abs_D**power
     return total
 
 
@@ -76,7 +79,7 @@ def eta1(learner: Learner, loss: Loss, P: Distribution, n: int) -> Number:
 
 
 def eta2(learner: Learner, loss: Loss, P: Distribution, n: int) -> float:
-    """Mean-square hypothesis stability η₂: the largest √E[D²] over the replaced index."""
+    """Squared-difference hypothesis stability η₂: the largest √E[D²] over the replaced index."""
     return sqrt(max(expected_change(learner, loss, P, n, i, power=2) for i in range(n)))
 
 
@@ -90,8 +93,8 @@ def pointwise_change(
     total = 0
     for sample, sample_chance in draws(P, n):
         for new, new_chance in support(P).items():
-            D = change(learner, loss, sample, replace(sample, i, new), sample[i])
-            total += sample_chance * new_chance * D**power
+            abs_D = change(learner, loss, sample, replace(sample, i, new), sample[i])
+            total += sample_chance * new_chance * abs_D**power
     return total
 
 
@@ -105,8 +108,8 @@ def removal_change(
     total = 0
     for sample, sample_chance in draws(P, n):
         for z, z_chance in support(P).items():
-            D = change(learner, loss, sample, remove(sample, i), z)
-            total += sample_chance * z_chance * D**power
+            abs_D = change(learner, loss, sample, remove(sample, i), z)
+            total += sample_chance * z_chance * abs_D**power
     return total
 
 

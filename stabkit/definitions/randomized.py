@@ -4,6 +4,7 @@ The learner is a function ``fit(sample, seed)``, and ``seeds`` is the distributi
 a given sample, its loss at a test point is then a random variable: one number for each seed.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from itertools import pairwise, product
 from typing import Any
@@ -15,7 +16,9 @@ Seed = Any
 Fit = Callable[[Sample, Seed], Hypothesis]
 #: One run of the learner: for each seed, its loss at the test point and the seed's probability.
 Run = list[tuple[Number, Number]]
-Comparison = Callable[..., Number]
+Comparison = Callable[[Run, Run], Number]
+#: A comparison that averages a power of the change, and takes that power third.
+Moment = Callable[[Run, Run, int], Number]
 
 
 def run(fit: Fit, seeds: Distribution, loss: Loss, sample: Sample, z: Observation) -> Run:
@@ -80,7 +83,7 @@ def expected_change(
     P: Distribution,
     n: int,
     i: int,
-    comparison: Comparison,
+    comparison: Moment,
     power: int = 1,
 ) -> Number:
     """E|D| or E[D²] at index i, over the data and over ``shared`` or ``independent`` seeds."""
@@ -102,3 +105,32 @@ def gap(fit: Fit, seeds: Distribution, loss: Loss, P: Distribution, n: int) -> N
             difference = true_risk(loss, h, P) - training_risk(loss, h, sample)
             total += sample_chance * seed_chance * difference
     return total
+
+
+def output_law(fit: Fit, seeds: Distribution, sample: Sample) -> dict[Hypothesis, Number]:
+    """The distribution of the hypothesis that the learner returns on this sample."""
+    law: dict[Hypothesis, Number] = defaultdict(int)
+    for seed, chance in support(seeds).items():
+        law[fit(sample, seed)] += chance
+    return dict(law)
+
+
+def marginal(joint: Distribution, side: int) -> dict[Hypothesis, Number]:
+    """The law of H (side 0) or of H′ (side 1), given the joint law of the pair (H, H′)."""
+    law: dict[Hypothesis, Number] = defaultdict(int)
+    for pair, chance in support(joint).items():
+        law[pair[side]] += chance
+    return dict(law)
+
+
+def is_coupling(joint: Distribution, law: Distribution, other_law: Distribution) -> bool:
+    """Whether the joint law has these two marginals. Masses are compared exactly."""
+    return marginal(joint, 0) == support(law) and marginal(joint, 1) == support(other_law)
+
+
+def coupled_change(joint: Distribution, loss: Loss, z: Observation) -> Number:
+    """The expected absolute change at z under a coupling: E|ℓ(H, z) − ℓ(H′, z)|."""
+    return sum(
+        chance * abs(loss(h, z) - loss(other_h, z))
+        for (h, other_h), chance in support(joint).items()
+    )

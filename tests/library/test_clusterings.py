@@ -15,6 +15,7 @@ from sklearn.cluster import KMeans
 
 import stabkit as sk
 from stabkit.definitions import clusterings as plain
+from stabkit.definitions import symmetry
 
 THREE = sk.uniform([-1, 0, 1])
 TILTED = sk.Finite({-1: 0.35, 0: 0.35, 1: 0.3})
@@ -104,6 +105,22 @@ def test_optimal_kmeans_has_the_plain_stab(P, k, n):
 @given(worlds(), st.integers(2, 3), st.sampled_from([3, 2, 1]))
 def test_another_risk_has_the_plain_stab(P, k, n):
     assert_plain(sk.risk_minimizer(k, widest), plain_widest_minimizer, P, k, n)
+
+
+@settings(max_examples=10)
+@given(worlds(), st.integers(2, 3))
+def test_the_optima_meet_the_plain_conditions_of_the_theorems(P, k):
+    listed = [plain.clustering(P.outcomes, C.labels) for C in sk.minimizers(P, k)]
+    assert plain.are_distinct_minimizers(listed, P, k)
+
+    @cache
+    def on_own_points(sample):
+        law = sk.optimal_kmeans(k).law(sample)
+        return {plain.clustering(sample, C(sample)): chance for C, chance in law.items()}
+
+    assert plain.is_risk_minimizing(on_own_points, P.outcomes, 3, k)
+    for g in symmetry.symmetries(sk.uniform(P.outcomes)):
+        assert symmetry.is_equivariant(on_own_points, g, P.outcomes, 3)
 
 
 def test_an_atom_that_is_as_near_to_three_centres():

@@ -4,6 +4,7 @@ import itertools
 import math
 import statistics
 from fractions import Fraction as F
+from operator import getitem
 
 import pytest
 import sympy
@@ -107,3 +108,16 @@ def test_optimal_is_the_best_pairing_of_equally_likely_seeds(pairs):
     Y = [(y, F(1, len(pairs))) for _, y in pairs]
     best = min(randomized.shared(X, order) for order in itertools.permutations(Y))
     assert randomized.optimal(X, Y) == best
+
+
+@pytest.mark.parametrize("c", [0, F(1, 9), F(1, 3)])
+def test_the_couplings_of_the_random_pick(c):
+    """Chapter 2's table, in which the runs disagree with probability 1/3 + 2c."""
+    seeds = sk.uniform(range(3))
+    law, other_law = (randomized.output_law(getitem, seeds, s) for s in [(0, 0, 1), (0, 1, 1)])
+    assert law == {0: F(2, 3), 1: F(1, 3)}
+    joint = {(0, 0): F(1, 3) - c, (0, 1): F(1, 3) + c, (1, 0): c, (1, 1): F(1, 3) - c}
+    assert randomized.is_coupling(joint, law, other_law)
+    assert not randomized.is_coupling(joint, law, law)
+    assert not randomized.is_coupling(joint, other_law, other_law)
+    assert randomized.coupled_change(joint, sk.zero_one, 1) == F(1, 3) + 2 * c

@@ -2,13 +2,16 @@
 
 from fractions import Fraction as F
 from functools import partial
+from operator import neg
 
 import pytest
 import sympy
 
 from stabkit.definitions import clusterings as plain
+from stabkit.definitions import symmetry
 
 THREE = {-1: F(1, 3), 0: F(1, 3), 1: F(1, 3)}
+TILTED = {-1: F(7, 20), 0: F(7, 20), 1: F(3, 10)}
 SQUARE = dict.fromkeys([(0, 0), (0, 1), (1, 0), (1, 1)], F(1, 4))
 LEFT = plain.clustering(THREE, "abb")
 RIGHT = plain.clustering(THREE, "aab")
@@ -41,8 +44,9 @@ def test_distances(a, b, hamming, matching):
 def test_risk_and_minimizers():
     assert plain.kmeans_risk(THREE, LEFT) == F(2, 3) * F(1, 2) ** 2
     assert plain.kmeans_risk(THREE, WHOLE) == F(2, 3)
+    assert [plain.opt(THREE, k) for k in (1, 2, 3)] == [F(2, 3), F(1, 6), 0]
     assert plain.minimizers(THREE, 2) == {LEFT, RIGHT}
-    assert plain.minimizers({-1: F(7, 20), 0: F(7, 20), 1: F(3, 10), 9: 0}, 2) == {LEFT}
+    assert plain.minimizers(TILTED | {9: 0}, 2) == {LEFT}
     assert plain.minimizers(THREE, 3, risk=lambda P, C: len(C)) == {WHOLE}
     assert [len(plain.minimizers(SQUARE, k)) for k in (1, 2, 3, 4)] == [1, 2, 4, 1]
 
@@ -79,3 +83,82 @@ def test_symbols_as_masses_give_a_formula():
     mixed = 2 * p * (1 - p)  # that a sample of two is split, and also that a pair of points is
     stab = plain.stab(partial(plain.optimal_kmeans, k=2, space=P), P, 2)
     assert sympy.expand(stab - 2 * mixed * (1 - mixed) * mixed) == 0
+
+
+def widest(P, C):
+    return max(max(part) - min(part) for part in C)
+
+
+def leftist(sample):
+    """Chapter 7's algorithm with a habit."""
+    return {RIGHT if set(sample) == {0, 1} else LEFT: 1}
+
+
+@pytest.mark.parametrize(
+    ("distance", "expected"),
+    [
+        (plain.hamming_distance, True),
+        (plain.matching_distance, True),
+        (lambda P, C, D: 2 * (C != D), False),  # above 1
+        (lambda P, C, D: 1, False),  # not 0 from itself
+        (lambda P, C, D: int(len(C) < len(D)), False),  # not symmetric
+        (lambda P, C, D: int({C, D} == {LEFT, RIGHT}), False),  # the way by WHOLE is shorter
+    ],
+)
+def test_the_rules_of_a_clustering_distance(distance, expected):
+    assert plain.is_clustering_distance(distance, THREE, 2) is expected
+
+
+def test_distinct_minimizers_have_no_impostors_repeats_or_omissions():
+    assert plain.are_distinct_minimizers([LEFT, RIGHT], THREE, 2)
+    for listed in [LEFT, RIGHT, WHOLE], [LEFT, RIGHT, LEFT], [LEFT], []:
+        assert not plain.are_distinct_minimizers(listed, THREE, 2)
+
+
+def test_a_unique_minimizer():
+    assert plain.is_unique_minimizer(LEFT, TILTED, 2)
+    assert not plain.is_unique_minimizer(RIGHT, TILTED, 2)
+    assert not plain.is_unique_minimizer(LEFT, THREE, 2)
+    # To a distance that sees only the number of parts, the two cuts are one.
+    assert plain.is_unique_minimizer(LEFT, THREE, 2, distance=lambda P, C, D: len(C) != len(D))
+
+
+def test_risk_minimizing():
+    assert plain.is_risk_minimizing(two_means, THREE, n=4, k=2)
+    assert plain.is_risk_minimizing(leftist, THREE, n=4, k=2, risk=widest)
+    # For k-means the cuts tie at n = 3, but on (-1, 0, 1, 1) the right one is better.
+    assert plain.is_risk_minimizing(leftist, THREE, n=3, k=2)
+    assert not plain.is_risk_minimizing(leftist, THREE, n=4, k=2)
+    assert plain.is_risk_minimizing(lambda sample: {WHOLE: 1, LEFT: 0}, THREE, n=2, k=1)
+
+
+@pytest.mark.parametrize("n", [1, 2, 3, 4])
+def test_the_chance_of_excess_risk(n):
+    # Only a sample of one repeated point gives WHOLE, whose risk is 2/3 = opt + 1/2.
+    assert plain.chance_of_excess_risk(two_means, THREE, n, 2, F(1, 2)) == 3 * F(1, 3) ** n
+    assert plain.chance_of_excess_risk(two_means, THREE, n, 2, F(51, 100)) == 0
+
+
+def test_symmetries():
+    rectangle = dict.fromkeys([(0, 0), (0, 1), (2, 0), (2, 1)], F(1, 4))
+    counts = [len(list(symmetry.symmetries(P))) for P in (TILTED, THREE, rectangle, SQUARE)]
+    assert counts == [1, 2, 4, 8]
+    assert symmetry.is_symmetry(neg, THREE | {9: 0})
+    assert not symmetry.is_symmetry(lambda x: x + 1, THREE)
+    assert not symmetry.is_symmetry(abs, THREE)
+    assert symmetry.image(neg, LEFT) == RIGHT
+
+
+def test_odd():
+    assert symmetry.is_odd_risk(plain.kmeans_risk, SQUARE, 3)
+    assert symmetry.is_odd_risk(widest, THREE, 2)
+    assert not symmetry.is_odd_risk(lambda P, C: int(C == LEFT), THREE, 2)
+    assert symmetry.is_odd_distance(plain.hamming_distance, SQUARE, 2)
+    assert not symmetry.is_odd_distance(lambda P, C, D: (C == LEFT) != (D == LEFT), THREE, 2)
+
+
+def test_equivariance():
+    assert symmetry.is_equivariant(two_means, neg, THREE, 3)
+    assert not symmetry.is_equivariant(leftist, neg, THREE, 3)
+    assert symmetry.is_equivariant(lambda sample: {WHOLE: 1, LEFT: 0}, neg, THREE, 1)
+    assert not symmetry.is_equivariant(lambda s: {LEFT: F(1, 3), RIGHT: F(2, 3)}, neg, THREE, 1)

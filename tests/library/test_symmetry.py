@@ -1,16 +1,21 @@
 """Which maps are symmetries of a distribution."""
 
 import math
-from itertools import product
+from fractions import Fraction
+from itertools import permutations, product
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import stabkit as sk
+from stabkit.definitions import symmetry
 
 THREE = sk.uniform([-1, 0, 1])
 TILTED = sk.Finite({-1: 0.35, 0: 0.35, 1: 0.3})
 SQUARE = sk.uniform(product([-1, 1], [-1, 1]))
+GRID = list(product([-1, 0, 1], repeat=2))
 RECTANGLE = sk.uniform(product([0, 1.1], [0, 1]))
 
 
@@ -48,6 +53,15 @@ HEXAGON = sk.uniform(turn(j * math.pi / 3)((1e6, 0)) for j in range(6))
 )
 def test_is_symmetry(g, P, expected):
     assert sk.is_symmetry(g, P) is expected
+
+
+@settings(max_examples=20)
+@given(st.dictionaries(st.sampled_from(GRID), st.integers(1, 2), min_size=2, max_size=4))
+def test_is_symmetry_equals_its_plain_form(weights):
+    P = sk.Finite({x: Fraction(weights[x], sum(weights.values())) for x in weights})
+    maps = [dict(zip(weights, images)).get for images in permutations(weights)]
+    for g in [*maps, lambda x: x[::-1], lambda x: (-x[0], x[1]), lambda x: (0, 0)]:
+        assert sk.is_symmetry(g, P) is symmetry.is_symmetry(g, P)
 
 
 @pytest.mark.parametrize(
