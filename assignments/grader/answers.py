@@ -14,7 +14,7 @@ from nbgrader.utils import is_solution
 from .collect import Submission, is_source
 from .course import Assignment, Question, grade_id, is_test, is_written
 from .merge import found_in, merge
-from .text import digest, functions, plain
+from .text import binds, digest, functions, plain
 
 SENTENCE = re.compile(r"([^\W\d]+,? ){5}")
 
@@ -38,16 +38,23 @@ class Work:
             others = [cell for cell in self.own if cell not in part + self.loose]
             return part + self.loose + [cell for cell in others if _may_answer(cell, question)]
         elsewhere = [cell for cell in self.own if cell not in part and _defines(cell, question)]
-        programs = [cell for cell in self.loose if file_of(cell).endswith((".py", ".ipynb"))]
-        return part + elsewhere + programs
+        return part + elsewhere + list(filter(_is_program, self.loose))
+
+    def out_of_reach(self, test: Question, missing: set[str]) -> list[NotebookNode]:
+        """Writing that did not run before the test, and may hold its answer or a missing name."""
+        ran = [cell for cell in self.before(test) if cell.cell_type == "code"]
+        attempts = [cell for cell in self.answer(test) if _may_be_attempt(cell, test)]
+        helpers = [cell for cell in self.own if any(binds(cell.source, name) for name in missing)]
+        return [cell for cell in attempts + helpers if cell not in ran]
 
     def version(self, question: Question) -> list[NotebookNode]:
         """The cells on which a mark for this question rests."""
+        answer = self.answer(question)
         if question.written:
-            return self.answer(question)
+            return answer + [cell for cell in self.loose if cell not in answer]
         before = self.before(question)
         code = [cell for cell in self.own if cell.cell_type == "code" and cell in before]
-        return code + self.answer(question)
+        return code + answer
 
     def before(self, question: Question) -> list[NotebookNode]:
         names = [grade_id(cell) for cell in self.notebook.cells]
@@ -59,9 +66,16 @@ def file_of(cell: NotebookNode) -> str:
     return cell.metadata.get("file", "")
 
 
+def _is_program(cell: NotebookNode) -> bool:
+    """Whether the cell comes from a file of code that the grader did not run."""
+    return file_of(cell).endswith((".py", ".ipynb"))
+
+
 def fingerprint(student: str, question: str, cells: list[NotebookNode]) -> str:
     """The id in marks.csv, which ties a mark to one student, one question and one version."""
-    text = "\n\n".join(cell.metadata.get("digest") or plain(cell.source) for cell in cells)
+    words = [plain(cell.source) for cell in cells if "digest" not in cell.metadata]
+    files = {cell.metadata.digest for cell in cells if "digest" in cell.metadata}
+    text = "\n\n".join(words + sorted(files))  # a file counts once, whatever its name
     pictures = [cell.attachments for cell in cells if "attachments" in cell]
     return "x" + digest([student, question, text, pictures])[:12]
 
@@ -143,8 +157,10 @@ def _has_words(cell: NotebookNode, assignment: Assignment) -> bool:
 def _may_answer(cell: NotebookNode, question: Question) -> bool:
     """Whether writing under another question may be meant for this one."""
     if is_solution(cell):
-        return cell.cell_type == "markdown" and _names(cell.source, question)
-    return cell.cell_type == "markdown" or not is_code(cell.source)
+        is_named = cell.cell_type == "markdown" and _names(cell.source, question)
+        return is_named or _defines(cell, question)
+    asks_for_code = question.part[-1].cell_type == "code"
+    return asks_for_code or cell.cell_type == "markdown" or not is_code(cell.source)
 
 
 def _names(text: str, question: Question) -> bool:
@@ -166,6 +182,11 @@ def is_code(text: str) -> bool:
         not isinstance(statement, ast.Expr) or isinstance(statement.value, ast.Call)
         for statement in statements
     )
+
+
+def _may_be_attempt(cell: NotebookNode, test: Question) -> bool:
+    is_unread_code = "digest" in cell.metadata and _is_program(cell)
+    return is_unread_code or _defines(cell, test)
 
 
 def _defines(cell: NotebookNode, question: Question) -> bool:

@@ -96,7 +96,8 @@ def _print_warnings(
 ) -> None:
     warnings = [f"the source: {fault}" for fault in unsupported(assignment)]
     for result in grades:
-        warnings += [f"{result.student.label}: {problem}" for problem in result.problems]
+        problems = result.problems + result.sheet_problems
+        warnings += [f"{result.student.label}: {problem}" for problem in problems]
     warnings += [
         f"marks.csv, row {row.number}: no submission matches {row.student!r}, {row.question!r}; "
         "the mark is not used"

@@ -1,5 +1,6 @@
 """Grade each student on their own, as far as that can be done without a person."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from .text import digest, printable
 
 UNANSWERED = "NotImplementedError"
 # Errors that may be the machine's doing and not the student's.
-ACCIDENTS = ("ModuleNotFoundError", "KeyboardInterrupt")
+ACCIDENTS = ("ModuleNotFoundError", "FileNotFoundError", "KeyboardInterrupt")
 
 
 @dataclass(eq=False)
@@ -35,6 +36,7 @@ class Grade:
     failed: dict[str, str] = field(default_factory=dict)  # the cause, for each test that failed
     to_read: dict[str, list[NotebookNode]] = field(default_factory=dict)  # what a person marks
     problems: list[str] = field(default_factory=list)
+    sheet_problems: list[str] = field(default_factory=list)  # not for the student's eyes
     is_in_doubt: bool = False  # a mark for them is in the sheet, and fits no question
 
     def answer_id(self, question: Question, name: str = "") -> str:
@@ -88,31 +90,41 @@ def autograde(grade: Grade, assignment: Assignment, results: Results, timeout: i
         elif question.written:
             grade.marks[question.name] = 0.0
             grade.comments[question.name] = "no answer"
-        elif doubt := _doubt(question, work, executed):
-            del grade.marks[question.name]
-            grade.to_read[question.name] = answer
-            grade.problems.append(f"{question.name}: the test fails, but {doubt}")
+        elif question.out_of:
+            _question_a_zero(grade, question, work, executed)
 
 
-def _doubt(question: Question, work: Work, executed: NotebookNode) -> str:
-    """Why a failed test may not be the student's 0, if there is a reason."""
-    before = work.before(question)
-    error = error_of(executed.cells[len(before)])
-    if not error or not question.out_of:
-        return ""
-    answer = work.answer(question)
+def _question_a_zero(grade: Grade, test: Question, work: Work, executed: NotebookNode) -> None:
+    """Put a failed test before the marker, if it may not be the student's 0."""
+    before = work.before(test)
+    so_far = executed.cells[: len(before) + 1]
+    error = error_of(so_far[-1])
+    if not error:
+        return
+    answer = work.answer(test)
+    in_place = [cell for cell in work.parts[test.name] if is_solution(cell) and cell in before]
+    is_absent = error.ename in (UNANSWERED, "NameError")
+    out_of_reach = work.out_of_reach(test, _missing_names(so_far) if is_absent else set())
     if any(file_of(cell) and is_solution(cell) for cell in answer):
-        return "another notebook has another answer"
-    in_place = [cell for cell in work.parts[question.name] if is_solution(cell) and cell in before]
-    if error.ename in (UNANSWERED, "NameError") and len(answer) > len(in_place):
-        return "the answer may be somewhere else"
-    if error.ename != UNANSWERED and _had_accident(executed.cells[: len(before) + 1]):
-        return "this machine may be at fault"
-    return ""
+        doubt = "another notebook has another answer"
+    elif out_of_reach or (is_absent and len(answer) > len(in_place)):
+        doubt = "the answer may be somewhere else"
+    elif error.ename != UNANSWERED and _had_accident(so_far):
+        doubt = "this machine may be at fault"
+    else:
+        return
+    del grade.marks[test.name]
+    grade.to_read[test.name] = answer + [cell for cell in out_of_reach if cell not in answer]
+    grade.problems.append(f"{test.name}: the test fails, but {doubt}")
+
+
+def _missing_names(cells: list[NotebookNode]) -> set[str]:
+    messages = " ".join(error.evalue for cell in cells if (error := error_of(cell)))
+    return set(re.findall(r"name '(\w+)' is not defined", messages))
 
 
 def _had_accident(cells: list[NotebookNode]) -> bool:
-    """Whether a package was missing, the run was interrupted or the instructor's set-up failed."""
+    """Whether a package or file was missing, the run was interrupted or our set-up failed."""
     is_setup = True
     for cell in cells:
         is_setup = is_setup and not is_solution(cell)

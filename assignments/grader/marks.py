@@ -94,7 +94,7 @@ class Marking:
         elif not row.mark:
             return
         elif student and not row.id and _names_another_file(row, student):
-            student.problems.append(
+            student.sheet_problems.append(
                 f"row {row.number} of marks.csv is for a file that is not the notebook, "
                 "and is not used"
             )
@@ -106,7 +106,7 @@ class Marking:
             named.outdated.append(row)
         elif student and not row.id:
             student.is_in_doubt = True
-            student.problems.append(
+            student.sheet_problems.append(
                 f"row {row.number} of marks.csv names the question {row.question!r}, "
                 f"which is not one of {', '.join(self.questions)}"
             )
@@ -216,7 +216,7 @@ def _apply(slot: Slot, history: History) -> None:
         try:
             grade.marks[name] = _agreed_mark(deciding, slot.question.out_of)
             grade.comments[name] = deciding[-1].comment
-            grade.problems += [
+            grade.sheet_problems += [
                 f"{name}: row {deciding[-1].number} of marks.csv overrules row {row.number}"
                 for row in marked
                 if number(row.mark) != grade.marks[name]
@@ -228,15 +228,17 @@ def _apply(slot: Slot, history: History) -> None:
         if name in grade.marks:
             way_out += f", or clear the old mark to give {grade.marks[name]:g}"
         faults += [
-            f"the answer has changed since row {row.number} gave it {row.mark}; {way_out}"
+            f"the work has changed since row {row.number} gave it {row.mark}; {way_out}"
             for row in slot.outdated
         ]
     elif name in grade.to_read and slot.id in history.zeros:
         grade.marks[name] = 0.0
-        grade.problems.append(f"{name}: its earlier 0 stands, but a marker should read the work")
+        grade.sheet_problems.append(
+            f"{name}: its earlier 0 stands, but a marker should read the work"
+        )
     if faults:
         grade.marks.pop(name, None)
-        grade.problems += [f"{name}: {fault}" for fault in faults]
+        grade.sheet_problems += [f"{name}: {fault}" for fault in faults]
 
 
 def _agreed_mark(rows: list[Row], out_of: float) -> float:

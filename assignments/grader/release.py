@@ -1,7 +1,8 @@
 """Turn an assignment's source into the version that students get."""
 
 import copy
-import re
+from collections.abc import Iterator
+from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
@@ -13,6 +14,7 @@ from nbgrader.utils import is_solution, is_task
 from .collect import matches_checksum
 from .course import Assignment, Refusal, grade_id, is_written
 from .run import write_files
+from .text import digest, plain
 
 STEPS = [
     preprocessors.LockCells,
@@ -21,12 +23,6 @@ STEPS = [
     preprocessors.ClearHiddenTests,
     preprocessors.ComputeChecksums,
 ]
-# What is left behind when a marker is misspelt or a guide is in the wrong cell.
-LEAK = re.compile(
-    r"(?:#|===)\s*(?:BEGIN|END)[\s_-]*(?:SOL|HID|TEST|MARK).*"
-    r"|(?:Model answer|Marking guide)[.:*].*",
-    re.IGNORECASE,
-)
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
@@ -49,14 +45,13 @@ def student_version(assignment: Assignment) -> NotebookNode:
             f"{assignment.name} is in another version of nbgrader's format. "
             "Run: .venv/bin/nbgrader update PATH-TO-THE-SOURCE"
         ) from error
-    for number, cell in enumerate(notebook.cells, 1):
-        if is_solution(cell):
-            _drop_unused_pictures(cell)
-        if leak := LEAK.search(cell.source):
-            raise Refusal(
-                f"{assignment.name}, cell {number}: students would see {leak[0]!r}. "
-                "Check the spelling of the marker, and that the cell is an answer or a test."
-            )
+    for cell in filter(is_solution, notebook.cells):
+        _drop_unused_pictures(cell)
+    # By these the next release knows what has been edited since.
+    files = {name: digest(content) for name, content in assignment.files.items()}
+    notebook.metadata.released = nbformat.from_dict(
+        {"cells": _cells_digest(notebook), "files": files}
+    )
     return notebook
 
 
@@ -68,8 +63,8 @@ def _tidy(cell: NotebookNode, name: str) -> None:
         )
     if is_written(cell) and "marking guide" not in cell.source.lower():
         raise Refusal(
-            f"{name}: the written question {grade_id(cell)} has no paragraph 'Marking guide'. "
-            "Add one."
+            f"{name}: the manually graded answer {grade_id(cell)} has no 'Marking guide'. "
+            "Add one: a paragraph, or in a code cell a comment inside the solution."
         )
     cell.metadata = NotebookNode(
         {key: cell.metadata[key] for key in ("nbgrader", "tags") if key in cell.metadata}
@@ -88,31 +83,41 @@ def _drop_unused_pictures(cell: NotebookNode) -> None:
 
 def check_release_is_ours(assignment: Assignment) -> None:
     """Refuse to overwrite a released file that someone has worked on."""
-    source = assignment.course / "source" / assignment.name
-    release = assignment.release_path.parent
-    edited = [
-        release / name
-        for name, content in assignment.files.items()
-        if (release / name).is_file()
-        and (release / name).read_bytes() != content
-        and (release / name).stat().st_mtime > (source / name).stat().st_mtime
-    ]
-    if assignment.release_path.exists() and _is_edited(assignment):
-        edited.append(assignment.release_path)
-    if edited:
+    for path in _edited_files(assignment):
         raise Refusal(
-            f"{edited[0]} has been edited, and would be overwritten. "
+            f"{path} has been edited, and would be overwritten. "
             "Put any change that you want into source/, then move or delete this file."
         )
 
 
-def _is_edited(assignment: Assignment) -> bool:
-    try:
-        cells = nbformat.read(assignment.release_path, as_version=4).cells
-    except (ValueError, nbformat.ValidationError):
-        return True
-    # An ordinary cell has no checksum, so a change to one may as well be the source's.
-    return not all(matches_checksum(cell) for cell in cells if grade_id(cell))
+def _edited_files(assignment: Assignment) -> Iterator[Path]:
+    """The files that are neither as they were released, nor as they would be now."""
+    path = assignment.release_path
+    record = {}
+    if path.exists():
+        try:
+            notebook = nbformat.read(path, as_version=4)
+        except (ValueError, nbformat.ValidationError):
+            yield path
+            return
+        record = notebook.metadata.get("released", {})
+        if not _is_as_released(notebook):
+            yield path
+    for name, content in assignment.files.items():
+        file = path.parent / name
+        ours = (digest(content), record.get("files", {}).get(name))
+        if file.is_file() and digest(file.read_bytes()) not in ours:
+            yield file
+
+
+def _is_as_released(notebook: NotebookNode) -> bool:
+    if "released" in notebook.metadata:
+        return _cells_digest(notebook) == notebook.metadata.released.cells
+    return all(matches_checksum(cell) for cell in notebook.cells if grade_id(cell))
+
+
+def _cells_digest(notebook: NotebookNode) -> str:
+    return digest([plain(cell.source) for cell in notebook.cells if cell.source.strip()])
 
 
 def write_release(assignment: Assignment) -> None:

@@ -26,7 +26,8 @@ def status(grade: Grade, questions: list[Question]) -> str:
 
 def problems(grade: Grade) -> list[str]:
     unmarked = [name for name in grade.to_read if name not in grade.marks]
-    return grade.problems + ([f"not yet marked: {', '.join(unmarked)}"] if unmarked else [])
+    waiting = [f"not yet marked: {', '.join(unmarked)}"] if unmarked else []
+    return grade.problems + grade.sheet_problems + waiting
 
 
 def total(grade: Grade, questions: list[Question]) -> str:
@@ -169,9 +170,11 @@ def feedback(grade: Grade, assignment: Assignment) -> str:
     lines = [f"{assignment.name}: {grade.student.name}", ""]
     for question in questions:
         mark = subtotal(grade, [question]) or "?"
-        remark = comment(grade, question.name)
-        lines.append(f"{question.name:<12}{mark:>4} / {question.out_of:<4g}{remark}")
+        score = f"{question.name:<12}{mark:>4} / {question.out_of:<3g} "
+        first, *rest = comment(grade, question.name).splitlines() or [""]
+        lines.append(score + first)
+        lines += [" " * len(score) + line for line in rest]
     out_of = sum(question.out_of for question in questions)
     lines += ["", f"{'total':<12}{total(grade, questions) or '?':>4} / {out_of:g}", ""]
-    lines += problems(grade)
+    lines += grade.problems
     return "\n".join(line.rstrip() for line in lines).strip() + "\n"

@@ -62,6 +62,14 @@ def students(folder: Path) -> dict[Student, list[Path]]:
         if _only_look_alike(theirs, alone=len(on_platform) == 1):
             owner |= {entry: Student(bare_name(entry)) for entry in theirs}
 
+    known = {student.label for student in owner.values()}
+    for entry in entries:
+        # ann.jpg is Ann's, if there is an Ann. Else its dot may be part of a name.
+        has_other_suffix = entry.is_file() and not SUFFIXES.search(entry.name)
+        namesake = Student(unicodedata.normalize("NFC", entry.stem))
+        if has_other_suffix and namesake.label in known:
+            owner[entry] = namesake
+
     found = defaultdict(list)
     for entry, student in owner.items():
         # A file called doejane_1001.ipynb joins the files that Canvas named for that student.

@@ -14,6 +14,13 @@ from .sheets import number
 
 SUMMARY_COLUMNS = {"student", "name", "platform_id", "status", "total", "out_of", "tests"}
 SUMMARY_COLUMNS |= {"written", "problems", "failed_tests", "file"}
+# What is left behind when a marker is misspelt or a guide is in the wrong cell.
+LEAK = re.compile(
+    r"(?:#|===)\s*(?:BEGIN|END)[\s_-]*(?:SOL|HID|TEST|MARK).*"
+    r"|(?:Model answer|Marking guide)[.:*].*"
+    r"|^[#*_]+ *(?:Model answer|Marking guide)\b.*",
+    re.IGNORECASE | re.MULTILINE,
+)
 SECRET = re.compile(rb"BEGIN SOLUTION|BEGIN HIDDEN TESTS|Marking guide")
 
 
@@ -53,7 +60,8 @@ def _cell_faults(cell: NotebookNode) -> Iterator[str]:
 
 def verify(assignment: Assignment) -> None:
     """Refuse an assignment whose own solution fails, or whose tests pass with no answer."""
-    blank = student_version(assignment)  # a leak or a misplaced marker shows before anything runs
+    blank = student_version(assignment)
+    _check_for_leaks(blank, assignment.name)
     for fault in unsupported(assignment):
         raise Refusal(f"{assignment.name}: {fault}")
     for place, cell in enumerate(run(assignment.source, files=assignment.files).cells, 1):
@@ -77,6 +85,15 @@ def verify(assignment: Assignment) -> None:
             f"{assignment.name}: a blank passes {', '.join(free)}. "
             "Is the solution between its markers?"
         )
+
+
+def _check_for_leaks(blank: NotebookNode, name: str) -> None:
+    for place, cell in enumerate(blank.cells, 1):
+        if leak := LEAK.search(cell.source):
+            raise Refusal(
+                f"{name}, cell {place}: students would see {leak[0]!r}. "
+                "Check the spelling of the marker, and that the cell is an answer or a test."
+            )
 
 
 def _ends_in_its_marks(test: NotebookNode) -> bool:

@@ -4,7 +4,8 @@ import json
 import unicodedata
 
 import pytest
-from classroom import Classroom, named, source
+from classroom import Classroom, insert, named, source
+from nbformat.v4 import new_markdown_cell
 
 ANSWERS = {"ann": "It is an area.", "bob": "The signs cancel.", "Zoë": "Minus by minus is plus."}
 TOTALS = {"ann": "4", "bob": "5.5", "Zoë": "6"}
@@ -109,7 +110,7 @@ def test_a_changed_or_withdrawn_answer_awaits_a_new_mark(room, why):
     room.hand_in("ann.ipynb", room.work(why, square=""))
     row = room.grade()["ann"]
     assert (row["status"], row["tests"], row["total"]) == ("to mark", "1", "")
-    assert "the answer has changed since row 2 gave it 1" in row["problems"]
+    assert "the work has changed since row 2 gave it 1" in row["problems"]
     room.mark("4")
     assert room.totals()["ann"] == "5"
 
@@ -132,7 +133,7 @@ def test_zeros_are_questioned_when_the_student_then_hands_in(room, first, runs_b
     for _ in range(2):
         row = room.grade()["late"]
         assert (row["status"], row["total"]) == ("to mark", "")
-        assert "double: the answer has changed since row 5 gave it 0" in row["problems"]
+        assert "double: the work has changed since row 5 gave it 0" in row["problems"]
     room.save([row | {"mark": ""} if not row["id"] else row for row in room.rows()])
     room.overrule("late", why="4")
     assert room.totals()["late"] == "7"
@@ -182,3 +183,35 @@ def test_running_a_saved_notebook_again_changes_no_mark(room):
     notebook["cells"][3]["outputs"] = [error]
     path.write_text(json.dumps(notebook))
     assert room.totals() == TOTALS
+
+
+def test_a_mark_is_questioned_when_writing_is_added_away_from_the_answer(room):
+    correction = new_markdown_cell("Correction: it is because the signs cancel.")
+    room.hand_in("ann.ipynb", insert(room.work(ANSWERS["ann"]), "title", correction))
+    assert room.totals() == TOTALS | {"ann": ""}
+    room.mark("4")
+    assert room.totals() == TOTALS | {"ann": "7"}
+
+
+def test_a_mark_is_questioned_when_a_file_comes_or_changes(room):
+    for content, mark, total in (b"%PDF a proof", "2", "5"), (b"%PDF a better one", "4", "7"):
+        room.hand_in("ann.pdf", content)
+        assert room.totals() == TOTALS | {"ann": ""}
+        room.mark(mark)
+        assert room.totals() == TOTALS | {"ann": total}
+
+
+def test_feedback_has_the_comments_and_nothing_about_the_sheet(room):
+    comment = "Good.\nSay why."
+    room.save([*room.rows(), {"question": "why", "student": "ann", "mark": 4, "comment": comment}])
+    assert "overrules" in room.grade()["ann"]["problems"]
+    assert (room.out / "feedback/ann.txt").read_text().splitlines() == [
+        "1-sums: ann",
+        "",
+        "double         1 / 1",
+        "square         2 / 2",
+        "why            4 / 4   Good.",
+        "                       Say why.",
+        "",
+        "total          7 / 7",
+    ]

@@ -95,3 +95,14 @@ def test_a_download_left_zipped_is_not_taken_for_a_student(room):
             archive.writestr(name, json.dumps(room.work()))
     row = room.grade()["submissions"]
     assert row["status"] == "not graded" and "several students: unzip it" in row["problems"]
+
+
+@pytest.mark.parametrize(("content", "total"), [(b"%PDF", "5"), (b"%PDF new", "")])
+def test_a_mark_survives_only_the_same_file_again(room, content, total):
+    room.hand_in("doejane_LATE_1001_55778_notes-1.pdf", content)
+    assert room.totals()["doejane_1001"] == total
+
+
+def test_a_later_upload_that_is_corrupt_leaves_no_total(room):
+    room.hand_in("Rick Roe_77_assignsubmission_file/1-sums (1).ipynb", b'{"cells": [')
+    assert room.totals() == {"doejane_1001": "5", "Rick Roe_77": ""}

@@ -1,10 +1,9 @@
 """What nbgrader's format lets an author write is honoured, or refused with its cause."""
 
-import os
-
 import nbformat
 import pytest
 from classroom import Classroom, named, run_here, source, write
+from nbformat.v4 import new_markdown_cell
 
 from assignments.grader import verify
 from assignments.grader.__main__ import main
@@ -37,9 +36,11 @@ def refused(course, message, notebook=None):
         ("double", "assert ", "pass  # ", "a blank passes double"),
         ("double", "assert double(1)", "### AUTOTEST double(1)", "double has an AUTOTEST line"),
         ("double", "assert double(5)", "# HASHED AUTOTEST double(5)", "has an AUTOTEST line"),
-        ("why", "Marking guide", "Marks", "has no paragraph 'Marking guide'"),
+        ("why", "Marking guide", "Marks", "why has no 'Marking guide'"),
         ("why", "The signs", "BEGIN HIDDEN TESTS\nEND HIDDEN TESTS\n", "would never run"),
         ("why-question", "Try", "Marking guide: 4 for signs.", "students would see"),
+        ("why-question", "Try", "### Marking guide\n4 for signs.", "students would see"),
+        ("why-question", "Try", "**Marking guide (4)** Signs.", "students would see"),
         ("why-question", "Try", "=== BEGIN MARK SCHEME ===", "students would see"),
     ],
 )
@@ -134,7 +135,7 @@ def test_a_released_file_that_was_edited_is_not_overwritten(tmp_path, quick):
     folder = release(tmp_path)
     release(tmp_path, source("A new title"))
     write(11, folder / "ten.txt")
-    os.utime(data, (0, 0))
+    write(12, data)
     with pytest.raises(SystemExit, match="ten.txt has been edited"):
         release(tmp_path)
     (folder / "ten.txt").unlink()
@@ -144,3 +145,27 @@ def test_a_released_file_that_was_edited_is_not_overwritten(tmp_path, quick):
     with pytest.raises(SystemExit, match="1-sums.ipynb has been edited"):
         release(tmp_path)
     assert nbformat.read(folder / "1-sums.ipynb", 4) == tried
+
+
+@pytest.mark.parametrize("edit", ["add", "delete", "reword"])
+def test_an_edit_to_any_released_cell_is_not_overwritten(tmp_path, quick, edit):
+    notebook = source()
+    notebook.cells.append(new_markdown_cell("Due on Monday."))
+    path = release(tmp_path, notebook) / "1-sums.ipynb"
+    edited = nbformat.read(path, 4)
+    friday = new_markdown_cell("Due on Friday.")
+    edited.cells[-1:] = {"add": [edited.cells[-1], friday], "delete": [], "reword": [friday]}[edit]
+    write(edited, path)
+    with pytest.raises(SystemExit, match="1-sums.ipynb has been edited"):
+        release(tmp_path, notebook)
+    assert nbformat.read(path, 4) == edited
+
+
+def test_a_changed_source_replaces_a_release_that_nobody_edited(tmp_path, quick):
+    for day in "Monday", "Friday":
+        notebook = source()
+        notebook.cells.append(new_markdown_cell(day))
+        write(day, tmp_path / "source/1-sums/day.txt")
+        folder = release(tmp_path, notebook)
+        assert nbformat.read(folder / "1-sums.ipynb", 4).cells[-1].source == day
+        assert day in (folder / "day.txt").read_text()

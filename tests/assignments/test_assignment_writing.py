@@ -174,3 +174,55 @@ def test_a_question_reworded_after_handing_out_is_not_the_students_writing(room)
     room.set_source(reworded)
     row = graded(room, room.work())
     assert (row["total"], row["problems"]) == ("3", "")
+
+
+@pytest.mark.parametrize("make", [new_code_cell, new_markdown_cell])
+@pytest.mark.parametrize("before", ["square-answer", "hand-in"])
+def test_a_second_attempt_that_the_failing_test_never_saw_awaits_the_marker(room, make, before):
+    row = graded(room, insert(room.work(double=WRONG), before, make(DOUBLE)))
+    assert (row["double"], row["square"]) == ("", "2")
+    assert "return 2 * x" in room.shown().partition("# why")[0]
+
+
+def test_trying_out_a_wrong_answer_does_not_delay_its_zero(room):
+    notebook = insert(room.work(double=WRONG), "square-answer", new_code_cell("print(double(4))"))
+    assert graded(room, notebook)["total"] == "2"
+
+
+@pytest.mark.parametrize("place", ["an earlier test", "a later cell", "nowhere"])
+def test_a_name_that_was_defined_out_of_the_tests_reach_awaits_the_marker(room, place):
+    notebook = room.work("Words.", square="def square(x):\n    return operator.mul(x, x)")
+    if place == "an earlier test":
+        named(notebook, "double").source += "\nimport operator"
+    elif place == "a later cell":
+        insert(notebook, "why", new_code_cell("import operator"))
+    assert graded(room, notebook)["square"] == ("0" if place == "nowhere" else "")
+    assert ("import operator" in room.shown().partition("# why")[0]) == (place != "nowhere")
+
+
+def test_a_file_that_only_the_students_machine_has_is_no_zero(room):
+    row = graded(room, room.work(double=f"two = open('my own/two.txt').read()\n{DOUBLE}"))
+    assert (row["double"], row["square"]) == ("", "2")
+
+
+@pytest.mark.parametrize(("file", "mark"), [("new.ipynb", ""), ("new.py", ""), ("new.pdf", "0")])
+def test_a_failing_test_beside_code_that_cannot_be_run_awaits_the_marker(room, file, mark):
+    room.hand_in("ann/1-sums.ipynb", room.work(double=WRONG))
+    room.hand_in(f"ann/{file}", b'{"cells": [{"sour')
+    assert room.grade()["ann"]["double"] == mark
+
+
+def test_code_for_a_person_to_mark_is_found_in_an_added_cell(tmp_path, monkeypatch):
+    model = "### BEGIN SOLUTION\nprint(49)  # Marking guide. 8 for that.\n### END SOLUTION"
+    notebook = insert(source(), "hand-in", cell(new_code_cell, "show", model, 8, solution=True))
+    room = Classroom(tmp_path, monkeypatch, notebook)
+    row = graded(room, insert(room.work(), "setup", new_code_cell("print(7 * 7)")))
+    assert (row["show"], row["why"]) == ("", "0")
+    assert "print(7 * 7)" in room.shown()
+
+
+def test_a_photograph_with_the_students_name_is_theirs(room):
+    room.hand_in("ann.HEIC", b"a proof on paper")
+    room.hand_in("ann.lee.ipynb", room.work())
+    room.hand_in("ann.ipynb", room.work())
+    assert room.totals() == {"ann": "", "ann.lee": "3"}
