@@ -47,6 +47,8 @@ def unsupported(assignment: Assignment) -> Iterator[str]:
 def _cell_faults(cell: NotebookNode) -> Iterator[str]:
     if cell.cell_type == "code" and re.search(r"(?m)^\s*#.*AUTOTEST", cell.source):
         yield "has an AUTOTEST line, which is not expanded. Write the assertions out."
+    if is_test(cell) and re.search(r"file *= *(sys\.)?stderr|stderr\.write", cell.source):
+        yield "writes to stderr, but a test fails only by raising an error. Use assert."
     for region in "SOLUTION", "HIDDEN TESTS":
         if cell.source.count(f"END {region}") > cell.source.count(f"BEGIN {region}"):
             yield f"has END {region} without BEGIN {region}."

@@ -36,6 +36,7 @@ def refused(course, message, notebook=None):
         ("double", "assert ", "pass  # ", "a blank passes double"),
         ("double", "assert double(1)", "### AUTOTEST double(1)", "double has an AUTOTEST line"),
         ("double", "assert double(5)", "# HASHED AUTOTEST double(5)", "has an AUTOTEST line"),
+        ("double", "assert double(1)", "sys.stderr.write('no')", "double writes to stderr"),
         ("why", "Marking guide", "Marks", "why has no 'Marking guide'"),
         ("why", "The signs", "BEGIN HIDDEN TESTS\nEND HIDDEN TESTS\n", "would never run"),
         ("why-question", "Try", "Marking guide: 4 for signs.", "students would see"),
