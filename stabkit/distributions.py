@@ -120,7 +120,7 @@ def bernoulli(p: float | Fraction) -> Finite:
 def uniform(outcomes: Iterable[Observation]) -> Finite:
     """The distribution that gives each of the distinct ``outcomes`` the same mass.
 
-    Taught in :ref:`ch-clusterings`.
+    Taught in :ref:`ch-randomized`.
 
     Examples
     --------

@@ -2,14 +2,28 @@
 
 import math
 import sys
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 
 from stabkit._checks.probabilities import read_probabilities
+from stabkit.definitions.learners import Loss
+
+SomeLoss = TypeVar("SomeLoss", bound=Loss)
 
 #: What the log loss charges for a probability of 0, about 36. scikit-learn charges the same.
 LARGEST_LOG_LOSS = -math.log(sys.float_info.epsilon)
+
+
+def _tagged(*, response_method: str, bound: float) -> Callable[[SomeLoss], SomeLoss]:
+    """Tell the estimates what to ask of a classifier for this loss, and how large it can be."""
+
+    def tag(loss: SomeLoss) -> SomeLoss:
+        vars(loss).update(response_method=response_method, bound=bound)
+        return loss
+
+    return tag
 
 
 def zero_one(h: Any, z: Any) -> Any:
@@ -43,7 +57,7 @@ def absolute(h: Any, z: Any) -> Any:
 def squared(h: Any, z: Any) -> Any:
     """The squared loss ``(h − z)²``.
 
-    Taught in :ref:`ch-stable-learners`.
+    Taught in :ref:`ch-definitions`.
 
     Examples
     --------
@@ -54,6 +68,7 @@ def squared(h: Any, z: Any) -> Any:
     return absolute(h, z) ** 2
 
 
+@_tagged(response_method="predict_proba", bound=1)
 def brier(h: Any, z: Any) -> Any:
     """The Brier score: half the sum over the classes of (probability − indicator of ``z``)².
 
@@ -85,6 +100,7 @@ def brier(h: Any, z: Any) -> Any:
     return (total + left_out) / 2
 
 
+@_tagged(response_method="predict_proba", bound=math.inf)
 def log_loss(h: Any, z: Any) -> Any:
     """The log loss: minus the natural logarithm of the probability that ``h`` gives to ``z``.
 
@@ -102,11 +118,6 @@ def log_loss(h: Any, z: Any) -> Any:
     of_truth = sum(p * (1 - zero_one(label, z)) for label, p in probabilities.items())
     losses = np.log(1 / np.clip(np.asarray(of_truth, dtype=float), sys.float_info.epsilon, 1))
     return losses if losses.ndim else float(losses)
-
-
-# The estimates read these, to know what to ask of a classifier and how large a loss can be.
-vars(brier).update(response_method="predict_proba", bound=1)
-vars(log_loss).update(response_method="predict_proba", bound=math.inf)
 
 
 def _signed(x: Any) -> Any:

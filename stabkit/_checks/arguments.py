@@ -79,6 +79,11 @@ def function(name: str, value: Any, *parameters: str) -> None:
         ) from None
 
 
+def takes_rng(value: object) -> bool:
+    """Whether ``value`` is a function with a parameter ``rng``, which says that it is random."""
+    return callable(value) and "rng" in inspect.signature(value).parameters
+
+
 def generator(rng: Rng) -> np.random.Generator:
     """Turn a seed into a generator, leaving NumPy's global state alone."""
     try:

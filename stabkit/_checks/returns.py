@@ -50,7 +50,8 @@ def score(loss: Loss, h: Hypothesis, z: Observation, bound: float) -> Number:
     if is_loss(value, bound):
         return value
     too_large = is_number(value) and value > 0
-    way_out = "Pass a larger bound=, or rescale the loss." if too_large else "Mend the loss."
+    if_too_large = "Pass a larger bound= (math.inf if there is none), or rescale the loss."
+    way_out = if_too_large if too_large else "Mend the loss."
     raise ValueError(
         f"loss({brief(h)}, {brief(z)}) returned {brief(value)}, "
         f"not a number from 0 to bound={bound}. {way_out}"

@@ -25,9 +25,17 @@ from stabkit.definitions.learners import Loss
 from stabkit.learners.randomized import Randomized, Seeded
 from stabkit.losses import zero_one
 
+#: A function ``learner(sample)``, a Randomized, a Seeded or a scikit-learn estimator.
+LearnerLike = Any
+
 
 def as_learner(
-    learner: Any, loss: Loss, bound: float | None, response_method: str, *, reseed: bool = False
+    learner: LearnerLike,
+    loss: Loss,
+    bound: float | None,
+    response_method: str,
+    *,
+    reseed: bool = False,
 ) -> ScoredLearner:
     """The adapter that suits ``learner``. ``reseed`` overrides the seeds set in an estimator."""
     one_of("response_method", response_method, ["predict", "predict_proba", "decision_function"])

@@ -8,11 +8,11 @@ import numpy as np
 from stabkit._checks.arguments import brief, is_number
 from stabkit._checks.data import Table, as_values
 from stabkit.adapters.estimators import Copies, Estimator, settings
-from stabkit.adapters.learners import Seed
 from stabkit.adapters.predictors import Predictor, one_per_point
 from stabkit.adapters.sources import Draw
 from stabkit.adapters.tables import Pool, size
 from stabkit.definitions.learners import Loss
+from stabkit.definitions.randomized import Seed
 from stabkit.losses import zero_one
 
 FOR_PROBABILITIES = (

@@ -1,6 +1,5 @@
 """One way to fit any clustering algorithm, be it a function or a scikit-learn estimator."""
 
-import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from numbers import Integral
@@ -8,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from stabkit._checks.arguments import brief, function
+from stabkit._checks.arguments import brief, function, takes_rng
 from stabkit._checks.data import Table, as_points
 from stabkit._checks.labels import Labeller, checked
 from stabkit._checks.returns import call
@@ -25,6 +24,11 @@ from stabkit.adapters.nearest import metric_of, nearest_row
 from stabkit.adapters.tables import Pool, Rows, take
 from stabkit.learners.randomized import Randomized, Seeded
 
+#: A function ``algorithm(sample)``, a Randomized, a Seeded or a scikit-learn clusterer.
+AlgorithmLike = Any
+#: An algorithm for each k: a function of k, or a scikit-learn clusterer whose k can be set.
+Family = Any
+
 HOW_TO_SET_K = (
     "Pass a function of k, such as sk.kmeans (not sk.kmeans(3)), "
     "or a clusterer with n_clusters, as KMeans()."
@@ -37,7 +41,7 @@ class Clusterer(ABC):
     #: The label of the points that are left out of every cluster, if there is one.
     noise: int | None = None
 
-    def __init__(self, algorithm: Any) -> None:
+    def __init__(self, algorithm: AlgorithmLike) -> None:
         self.algorithm = algorithm
         self.k = _stated(algorithm, "k")
 
@@ -63,7 +67,7 @@ class Clusterer(ABC):
         return self.read_table(observations)
 
 
-def _stated(algorithm: Any, name: str) -> int | None:
+def _stated(algorithm: AlgorithmLike, name: str) -> int | None:
     """The number of clusters under this name. Birch's may be another clusterer instead."""
     k = getattr(algorithm, name, None)
     return int(k) if isinstance(k, Integral) else None
@@ -120,15 +124,19 @@ class EstimatorClusterer(Clusterer):
         return self.copies.features(data, "source")
 
     def fit(self, sample: Table, rng: np.random.Generator) -> Labeller:
-        model = self.copies.make(int(rng.integers(2**31)))
+        model = self._fresh_model(rng)
         label = explained(self.name, lambda: _labeller(model, sample), sample)
         return lambda points: explained(self.name, lambda: label(points), points)
 
     def labels(self, pool: Pool, rows: Rows, tests: Rows, rng: np.random.Generator) -> np.ndarray:
-        model = self.copies.make(int(rng.integers(2**31)))
+        """As for any clusterer, but an error names the faulty row by its place in the pool."""
+        model = self._fresh_model(rng)
         sample = take(pool, rows)
         points = take(pool, tests)
         return explained(self.name, lambda: _labeller(model, sample)(points), sample, pool)
+
+    def _fresh_model(self, rng: np.random.Generator) -> Estimator:
+        return self.copies.make(int(rng.integers(2**31)))
 
     def notes(self) -> list[str]:
         if hasattr(self.last, "predict"):
@@ -156,7 +164,7 @@ def _labeller(model: Estimator, sample: Table) -> Labeller:
     return lambda points: labels[nearest(points)]
 
 
-def as_clusterer(algorithm: Any) -> Clusterer:
+def as_clusterer(algorithm: AlgorithmLike) -> Clusterer:
     """The kind of :class:`Clusterer` that suits ``algorithm``."""
     if is_estimator(algorithm):
         return EstimatorClusterer(algorithm)
@@ -164,13 +172,13 @@ def as_clusterer(algorithm: Any) -> Clusterer:
         return RandomizedClusterer(algorithm)
     if isinstance(algorithm, Seeded):
         return SeededClusterer(algorithm)
-    if callable(algorithm) and "rng" in inspect.signature(algorithm).parameters:
+    if takes_rng(algorithm):
         return RandomFunctionClusterer(algorithm)
     function("algorithm", algorithm, "sample")
     return FunctionClusterer(algorithm)
 
 
-def with_k(algorithm: Any, k: int) -> Clusterer:
+def with_k(algorithm: Family, k: int) -> Clusterer:
     """The clusterer that makes k clusters, from a function of k or from an estimator."""
     setting = "n_clusters" if hasattr(algorithm, "n_clusters") else "n_components"
     if hasattr(algorithm, setting) and hasattr(algorithm, "fit_predict"):
@@ -190,7 +198,7 @@ def with_k(algorithm: Any, k: int) -> Clusterer:
     return as_clusterer(made)
 
 
-def last_step(algorithm: Any, X: Table, rng: np.random.Generator) -> tuple[Any, Table]:
+def last_step(algorithm: Family, X: Table, rng: np.random.Generator) -> tuple[Family, Table]:
     """The last step of a pipeline, and X as that step sees it. Anything else is left as it is."""
     while is_pipeline(algorithm):
         if len(algorithm) > 1:

@@ -1,16 +1,15 @@
 """What :func:`choose_k` asks about the algorithm that it runs at every k."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import joblib
 
-from stabkit.adapters.clusterers import with_k
+from stabkit.adapters.clusterers import Family, with_k
 from stabkit.adapters.estimators import is_estimator, is_pipeline
 from stabkit.adapters.nearest import metric_of
 
 
-def with_shared_steps(algorithm: Any, ks: Sequence[int]) -> Any:
+def with_shared_steps(algorithm: Family, ks: Sequence[int]) -> Family:
     """Turn a function from k to a pipeline into a pipeline whose last step is a function of k.
 
     That can be done if the earlier steps are the same at every k. Anything else is left as it is.
@@ -27,7 +26,7 @@ def with_shared_steps(algorithm: Any, ks: Sequence[int]) -> Any:
     return shared
 
 
-def other_metric(clusterer: Any) -> str | None:
+def other_metric(clusterer: Family) -> str | None:
     """The name of the clusterer's metric, unless it is Euclidean or is not stated."""
     metric = metric_of(clusterer)
     if not isinstance(metric, str):

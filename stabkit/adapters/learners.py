@@ -1,7 +1,7 @@
 """A learner with its loss, as the estimates see it, and the kinds that are plain Python."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -14,15 +14,11 @@ from stabkit._checks.promises import check_order_free, check_repeatable
 from stabkit._checks.returns import call, check_that_loss_can_match, score
 from stabkit.adapters.sources import Draw, Source
 from stabkit.adapters.tables import Pool, Rows, check_not_two_observations, is_pair, size, take
-from stabkit.definitions.learners import Hypothesis, Loss
+from stabkit.definitions.learners import Hypothesis, Learner, Loss
 from stabkit.definitions.probability import Sample
+from stabkit.definitions.randomized import Seed
 from stabkit.distributions import Finite
-from stabkit.learners.randomized import Randomized, Seeded
-
-#: Whatever fixes the randomness of one fit. It is None if there is none.
-Seed = Any
-
-COMPARISONS = ("shared", "independent")
+from stabkit.learners.randomized import SEED_COUPLINGS, Randomized, Seeded
 
 #: Two fits agree if their losses differ by less than this share of the largest.
 TOLERANCE = 1e-5
@@ -78,7 +74,7 @@ class ScoredLearner(ABC):
 
     @abstractmethod
     def draw_seed(self, rng: np.random.Generator) -> Seed:
-        """The seed for one fit."""
+        """Whatever fixes the randomness of one fit, or None if there is none."""
 
     @abstractmethod
     def losses(self, pool: Pool, rows: Rows, tests: Rows, seed: Seed) -> np.ndarray:
@@ -91,7 +87,7 @@ class ScoredLearner(ABC):
     def check_comparison(self, comparison: str | None) -> None:
         """Refuse a way of coupling two fits that cannot be estimated."""
         if comparison is not None:
-            one_of("comparison", comparison, COMPARISONS)
+            one_of("comparison", comparison, SEED_COUPLINGS)
 
     @abstractmethod
     def samples_to_probe(self, source: Source, pool: Pool, n: int) -> list[Rows]:
@@ -172,7 +168,7 @@ class PythonLearner(ScoredLearner):
 class FunctionLearner(PythonLearner):
     """A function ``learner(sample)``."""
 
-    def __init__(self, learner: Callable[[Sample], Any], loss: Loss, bound: float | None) -> None:
+    def __init__(self, learner: Learner, loss: Loss, bound: float | None) -> None:
         function("learner", learner, "sample")
         super().__init__(loss, bound)
         self.learner = learner
@@ -198,7 +194,7 @@ class RandomizedLearner(PythonLearner):
         return call("learner", self.learner.fit, sample, seed)
 
     def check_comparison(self, comparison: str | None) -> None:
-        one_of("comparison", comparison, COMPARISONS)
+        one_of("comparison", comparison, SEED_COUPLINGS)
 
 
 class SeededLearner(PythonLearner):
@@ -216,7 +212,7 @@ class SeededLearner(PythonLearner):
         return call("learner", self.learner.fit, sample, seed)
 
     def check_comparison(self, comparison: str | None) -> None:
-        one_of("comparison", comparison, COMPARISONS)
+        one_of("comparison", comparison, SEED_COUPLINGS)
 
     def check_order(self, probe: Probe) -> bool:
         """With many seeds it may, like SGD, treat the positions alike only on average."""

@@ -13,10 +13,11 @@ from stabkit._checks.arguments import brief
 from stabkit._checks.data import Table, as_points
 from stabkit._checks.returns import call, is_loss
 from stabkit.adapters.estimators import GENERAL_ADVICE, Copies, explained
-from stabkit.adapters.learners import TOLERANCE, Probe, ScoredLearner, Seed, random_sample
+from stabkit.adapters.learners import TOLERANCE, Probe, ScoredLearner, random_sample
 from stabkit.adapters.sources import Source
 from stabkit.adapters.tables import Pool, Rows, check_not_two_observations, is_pair, size, take
 from stabkit.definitions.learners import Loss
+from stabkit.definitions.randomized import Seed
 
 
 class Predictor(ScoredLearner):

@@ -22,6 +22,9 @@ from stabkit._checks.returns import call
 from stabkit.adapters.tables import Pool, Rows, distinct_rows, is_pair, size, take
 from stabkit.distributions import Finite
 
+#: A Finite, a function ``draw(size, rng)``, a SciPy distribution, a table or a pair (X, y).
+SourceLike = Any
+
 
 class Reader(Protocol):
     """A learner or a clusterer, which puts observations into the form that it needs."""
@@ -54,18 +57,12 @@ class Source(ABC):
     def draw_two_samples(self, n: int, tests: int, replace: bool, rng: np.random.Generator) -> Draw:
         """For a clusterer: 2n rows, and the points on which to compare two clusterings."""
 
+    @abstractmethod
     def draw(self, count: int, tests: int, rng: np.random.Generator) -> Draw:
-        """For a learner: ``count`` rows, and up to ``tests`` others. No row comes twice."""
-        pool = self.pool(count + tests, rng)
-        available = size(pool)
-        needed = count + min(tests, 1)
-        if available < needed:
-            raise ValueError(
-                f"n is too large: a trial needs {needed} rows, but source has {available}. "
-                "Take a smaller n."
-            )
-        rows = rng.choice(available, min(count + tests, available), replace=False)
-        return Draw(pool=pool, rows=rows[:count], tests=rows[count:])
+        """For a learner: ``count`` rows drawn from P, and up to ``tests`` test points.
+
+        The test points are drawn from P too, or else come with their masses as weights.
+        """
 
     def draw_typical(self, count: int, tests: int, rng: np.random.Generator) -> Draw:
         """As :meth:`draw`, but rows are repeated if there are too few, as a search repeats them."""
@@ -84,12 +81,25 @@ class Source(ABC):
         return []
 
     def distance_parameters(self) -> tuple[str, ...]:
-        """What a distance between clusterings is called with."""
+        """What a distance between clusterings is called with: weights too, if a Draw has them."""
         return ("a", "b")
 
     def hamming_correction(self, tests: int) -> float:
         """The factor that makes the Hamming distance on the test points unbiased."""
         return 1
+
+
+def draw_evenly(pool: Pool, count: int, tests: int, rng: np.random.Generator) -> Draw:
+    """``count`` rows, and up to ``tests`` others. All are equally likely, and none comes twice."""
+    available = size(pool)
+    needed = count + min(tests, 1)
+    if available < needed:
+        raise ValueError(
+            f"n is too large: a trial needs {needed} rows, but source has {available}. "
+            "Take a smaller n."
+        )
+    rows = rng.choice(available, min(count + tests, available), replace=False)
+    return Draw(pool=pool, rows=rows[:count], tests=rows[count:])
 
 
 class FiniteSource(Source):
@@ -136,6 +146,9 @@ class DataSet(Source):
 
     def pool(self, count: int, rng: np.random.Generator) -> Pool:
         return self.data
+
+    def draw(self, count: int, tests: int, rng: np.random.Generator) -> Draw:
+        return draw_evenly(self.data, count, tests, rng)
 
     def draw_typical(self, count: int, tests: int, rng: np.random.Generator) -> Draw:
         available = size(self.data)
@@ -188,6 +201,9 @@ class Sampler(Source):
             )
         return pool
 
+    def draw(self, count: int, tests: int, rng: np.random.Generator) -> Draw:
+        return draw_evenly(self.pool(count + tests, rng), count, tests, rng)
+
     def draw_two_samples(self, n: int, tests: int, replace: bool, rng: np.random.Generator) -> Draw:
         rows = np.arange(2 * n + tests)
         return Draw(pool=self.pool(len(rows), rng), rows=rows[: 2 * n], tests=rows[2 * n :])
@@ -239,7 +255,7 @@ def is_sorted_into_groups(table: Table) -> bool:
     return bool(np.any((test.pvalue < 1e-12) & (np.ptp(points, axis=0) > 0)))
 
 
-def as_source(source: Any, reader: Reader) -> Source:
+def as_source(source: SourceLike, reader: Reader) -> Source:
     """The kind of :class:`Source` that suits what the user gave."""
     if isinstance(source, Finite):
         return FiniteSource(source, reader)
@@ -247,6 +263,7 @@ def as_source(source: Any, reader: Reader) -> Source:
         return Sampler(lambda size, rng: source.rvs(size=size, random_state=rng), reader)
     if callable(getattr(source, "icdf", None)):  # such as scipy.stats.Normal()
         return Sampler(lambda size, rng: source.sample(size, rng=rng), reader)
+    # The last two cases take whatever is left, so a new kind goes above them.
     if callable(source):
         return Sampler(source, reader)
     return DataSet(source, reader)

@@ -19,29 +19,35 @@ BLOCK = 2**20
 class Clustering:
     """A clustering of the whole space, in which each point goes with its nearest centre.
 
-    Call it on an (m, d) array of points to get their m labels. A point midway between centres goes
-    with the first.
+    Call it on an (m, d) array of points to get their m labels. What becomes of a point midway
+    between centres depends on where the clustering came from:
+
+    - Made from centres alone, as by :func:`kmeans`: it goes with the first of them, unless
+      rounding has made another nearer.
+    - An optimum listed by :func:`minimizers` or ``law``, which has ``labels``: it goes with the
+      first, and rounding is forgiven.
+    - An optimum drawn by :func:`optimal_kmeans` or :func:`risk_minimizer`, which has a ``seed``
+      too: it goes to one of its nearest clusters at random, and to the same one at every call.
 
     Taught in :ref:`ch-clusterings`. Plain form: :func:`stabkit.definitions.clusterings.nearest`.
 
     Parameters
     ----------
     centres
-        One row per centre.
+        One row per centre. The library's algorithms also pass ``parts``, ``labels`` and ``seed``,
+        which become the attributes below.
 
     Attributes
     ----------
     centres : numpy.ndarray
         For k-means, the means of the clusters. For any other risk, the points that were clustered.
     parts : numpy.ndarray
-        The label of each centre. For k-means these are 0, 1, 2, …
+        The label of each centre. These are 0, 1, 2, … unless several centres make up one cluster.
     labels : tuple or None
         For an optimum, its labels on the distinct points that were clustered: the support of P in
         order, or the sample's points sorted.
     seed : int or None
-        Set by :func:`optimal_kmeans` and :func:`risk_minimizer`, whose ties are fair. With a seed,
-        a midway point goes to one of its nearest clusters at random, and to the same one at every
-        call.
+        For a drawn optimum, the seed of the coins that place the midway points.
 
     Examples
     --------
@@ -85,9 +91,14 @@ class Clustering:
         blocks = [points[start : start + step] for start in range(0, len(points), step)]
         return np.concatenate([self._label(block) for block in blocks])
 
+    @property
+    def _is_optimum(self) -> bool:
+        """Whether a search for the least risk made it. Only such a search sets these two."""
+        return self.labels is not None or self.seed is not None
+
     def _label(self, points: np.ndarray) -> np.ndarray:
         squares = cdist(points, self.centres, "sqeuclidean")
-        if self.labels is None and self.seed is None:
+        if not self._is_optimum:
             return self.parts[squares.argmin(axis=1)]
 
         # The theorems about optima turn on midway points, so rounding must not hide one.

@@ -9,6 +9,7 @@ from stabkit._checks.labels import as_codes, numbered
 from stabkit._checks.points import read_weights
 from stabkit.clusterings._engine.pairing import best_partners
 
+# ``numbered`` is here because ``from stabkit.distances import numbered`` has been released.
 __all__ = ["hamming_distance", "matching_distance", "numbered"]
 
 

@@ -1,4 +1,8 @@
-"""Lloyd's algorithm for k-means: draw some starting centres, and then descend from them."""
+"""Lloyd's algorithm for k-means: draw some starting centres, and then descend from them.
+
+``draw_starts`` and ``descend`` are the algorithm in its textbook form. They are only the fallback:
+nearly every call goes to ``_engine/runs.py``, a faster variant that lists how it differs.
+"""
 
 from dataclasses import dataclass
 
@@ -63,7 +67,7 @@ class Lloyd:
             )
 
         # The engine makes all the runs at once. It gives up on clusters that are minute beside
-        # the spread of the sample, and then we make the runs one by one.
+        # the spread of the sample, and then we make new runs one by one, in the textbook form.
         centres = best_of_runs(points, k, self.restarts, rng)
         if centres is None:
             runs = (descend(points, draw_starts(points, k, rng)) for _ in range(self.restarts))
@@ -72,11 +76,16 @@ class Lloyd:
 
 
 def kmeans(k: int, restarts: int = 10) -> Lloyd:
-    """Lloyd's algorithm for k-means, from k-means++ starts: quick, random, and not always optimal.
+    """Lloyd's algorithm for k-means, from spread-out starts: quick, random, and not always optimal.
 
     Each run puts every point with its nearest centre, moves every centre to the mean of its points,
     and repeats until the risk has all but stopped falling. The run of least risk wins. Unlike
     :func:`optimal_kmeans`, it can be caught in a local optimum, so it is not risk-minimizing.
+
+    The starts are greedy k-means++: each centre is the best of a few points, drawn with chances in
+    proportion to their squared distance from the centres so far. A centre that loses all its points
+    starts again at the mean of the sample. If the clusters are minute beside the spread of the
+    sample, the runs are made again with one draw for each centre, and such a centre is dropped.
 
     Taught in :ref:`ch-unique`. Plain form: :func:`stabkit.definitions.clusterings.lloyd_step`.
 

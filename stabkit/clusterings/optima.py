@@ -70,7 +70,11 @@ class RiskMinimizer:
         return [self.search.extend(points, masses, labels, seed=None) for labels in best]
 
     def law(self, sample: ArrayLike) -> dict[Clustering, float]:
-        """Every optimum, with its probability. These leave a midway point with its first centre."""
+        """Every optimum, with its probability.
+
+        Only the ties between optima are split. Each optimum leaves an unsampled midway point with
+        its first centre, where a call of the algorithm tosses a coin.
+        """
         points, counts = _tally(sample)
         optima = self.optima(points, counts)
         return dict.fromkeys(optima, 1 / len(optima))
@@ -110,7 +114,9 @@ def risk_minimizer(k: int, risk: Risk) -> RiskMinimizer:
     -------
     algorithm
         ``algorithm(sample, rng=None)`` returns one :class:`Clustering`, and
-        ``algorithm.law(sample)`` returns ``{clustering: probability}`` for all the optima.
+        ``algorithm.law(sample)`` returns ``{clustering: probability}`` for all the optima. In that
+        law an unsampled midway point goes with its first centre. A call of the algorithm and
+        :func:`clustering_stability` split that tie evenly too.
 
     Examples
     --------
@@ -148,7 +154,9 @@ def optimal_kmeans(k: int) -> RiskMinimizer:
     -------
     algorithm
         ``algorithm(sample, rng=None)`` returns one :class:`Clustering`, and
-        ``algorithm.law(sample)`` returns ``{clustering: probability}`` for all the optima.
+        ``algorithm.law(sample)`` returns ``{clustering: probability}`` for all the optima. In that
+        law an unsampled midway point goes with its first centre. A call of the algorithm and
+        :func:`clustering_stability` split that tie evenly too.
 
     Examples
     --------

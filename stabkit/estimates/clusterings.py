@@ -1,13 +1,11 @@
 """The stability of a clustering algorithm, estimated by sampling."""
 
-from typing import Any
-
 import numpy as np
 
 from stabkit._checks.arguments import Rng, flag, function, whole_number
 from stabkit._checks.labels import Distance, as_codes, measure
-from stabkit.adapters.clusterers import Clusterer, as_clusterer
-from stabkit.adapters.sources import Draw, as_source
+from stabkit.adapters.clusterers import AlgorithmLike, Clusterer, as_clusterer
+from stabkit.adapters.sources import Draw, SourceLike, as_source
 from stabkit.clusterings.distances import hamming_distance, matching_distance
 from stabkit.distributions import MAX_DRAWS
 from stabkit.estimates.intervals import mean_interval
@@ -16,10 +14,16 @@ from stabkit.estimates.trials import Trials
 
 READY_MADE = (hamming_distance, matching_distance)
 
+#: The record of one clustering: its number of clusters, and the shares of the points that are in
+#: the largest and that are noise.
+SHAPE = np.dtype([("clusters", int), ("largest", float), ("noise", float)])
+#: The record of one trial. NumPy's records keep millions of trials in little memory.
+HALVES = np.dtype([("distance", float), ("shapes", SHAPE, 2)])
+
 
 def estimate_clustering_stability(
-    algorithm: Any,
-    source: Any,
+    algorithm: AlgorithmLike,
+    source: SourceLike,
     n: int,
     distance: Distance = hamming_distance,
     *,
@@ -94,15 +98,15 @@ def estimate_clustering_stability(
     function("distance", distance, *P.distance_parameters())
     P.check_two_samples(n, tests, clusterer.k, replace)
 
-    def trial(rng: np.random.Generator) -> list[float]:
+    def trial(rng: np.random.Generator) -> np.ndarray:
         return compare_halves(clusterer, distance, P.draw_two_samples(n, tests, replace, rng), rng)
 
-    records = pairs.run(trial)
+    records = pairs.run(trial, dtype=HALVES)
 
     correction = P.hamming_correction(tests) if distance is hamming_distance else 1
-    distances = correction * records[:, 0]
+    distances = correction * records["distance"]
     farthest = max(correction * largest_distance(distance, clusterer.k), distances.max())
-    shapes = records[:, 1:].reshape(-1, 3)  # a row for each fit
+    shapes = records["shapes"].ravel()
     return ClusteringEstimate(
         n=n,
         value=float(distances.mean()),
@@ -114,8 +118,8 @@ def estimate_clustering_stability(
 
 def compare_halves(
     clusterer: Clusterer, distance: Distance, draw: Draw, rng: np.random.Generator
-) -> list[float]:
-    """Cluster each half of the drawn rows. Return the distance, then each clustering's shape."""
+) -> np.ndarray:
+    """Cluster each half of the drawn rows, and return a record of the type ``HALVES``."""
     first_half, second_half = np.split(draw.rows, 2)
     a = clusterer.labels(draw.pool, first_half, draw.tests, rng)
     b = clusterer.labels(draw.pool, second_half, draw.tests, rng)
@@ -126,11 +130,12 @@ def compare_halves(
             "distance is not 0 between a clustering and itself. If it is a similarity, "
             "such as the Rand index, return 1 minus it."
         )
-    return [apart, *shape(a, clusterer, draw), *shape(b, clusterer, draw)]
+    shapes = [shape(a, clusterer, draw), shape(b, clusterer, draw)]
+    return np.array((apart, shapes), HALVES)
 
 
 def shape(labels: np.ndarray, clusterer: Clusterer, draw: Draw) -> tuple[int, float, float]:
-    """The number of clusters, the share of the points in the largest, and the share of noise."""
+    """The fields of ``SHAPE``, for one clustering."""
     weights = np.full(len(labels), 1 / len(labels)) if draw.weights is None else draw.weights
     noise = 0.0
     if clusterer.noise is not None:
@@ -143,7 +148,9 @@ def shape(labels: np.ndarray, clusterer: Clusterer, draw: Draw) -> tuple[int, fl
 
 def notes_on_fits(shapes: np.ndarray, n: int, k: int | None) -> list[str]:
     """Say what the fits found, if it is so little that they could hardly disagree."""
-    counts, largest, noise = shapes.T
+    counts = shapes["clusters"]
+    largest = shapes["largest"]
+    noise = shapes["noise"]
     fewest = int(counts.min())
     most = int(counts.max())
     number = str(most) if fewest == most else f"{fewest} to {most}"

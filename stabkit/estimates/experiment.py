@@ -9,7 +9,7 @@ import numpy as np
 
 from stabkit._checks.arguments import whole_number
 from stabkit.adapters.learners import Probe, ScoredLearner
-from stabkit.adapters.sources import as_source
+from stabkit.adapters.sources import SourceLike, as_source
 from stabkit.adapters.tables import size
 from stabkit.distributions import MAX_DRAWS
 from stabkit.losses import LARGEST_LOG_LOSS, log_loss
@@ -36,7 +36,9 @@ def quietly() -> AbstractContextManager[Any]:
 class Experiment:
     """A learner, a source, the sample size n and the number of test points, all checked."""
 
-    def __init__(self, learner: ScoredLearner, source: Any, n: int, tests: int | None) -> None:
+    def __init__(
+        self, learner: ScoredLearner, source: SourceLike, n: int, tests: int | None
+    ) -> None:
         if tests is None:
             tests = learner.default_test_points
         self.learner = learner

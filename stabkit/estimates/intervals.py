@@ -15,10 +15,10 @@ def mean_interval(values: np.ndarray, low: float = 0.0, high: float = 1.0) -> In
     """A 95 % interval for the mean of a quantity in [low, high], from independent ``values`` of it.
 
     For the upper end, imagine that one more trial had given ``high``. Average all the values with
-    weights drawn uniformly from the simplex, and take the 97.5 % quantile of that average. The
-    lower end imagines ``low``. On zeros and ones this is the Clopper–Pearson interval, and with
-    many trials it tends to the mean ± 1.96 standard errors. The imagined trial stands for whatever
-    is too rare to have been seen, so the interval is never a point.
+    weights drawn uniformly from the simplex, and take the 97.6 % quantile of that average (see
+    ``TAIL``). The lower end imagines ``low``. On zeros and ones this is all but the Clopper–Pearson
+    interval, and with many trials it tends to the mean ± 1.98 standard errors. The imagined trial
+    stands for whatever is too rare to have been seen, so the interval is never a point.
 
     If ``values`` has several columns, the interval is for the largest of their means. The lower
     ends then share one chance of being wrong. The upper ends need not, since only the one for the

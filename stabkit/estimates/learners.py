@@ -2,14 +2,14 @@
 
 import math
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from stabkit._checks.arguments import Rng, flag, one_of
-from stabkit.adapters import as_learner
+from stabkit.adapters import LearnerLike, as_learner
+from stabkit.adapters.sources import SourceLike
 from stabkit.definitions.learners import Loss
-from stabkit.estimates.changes import VARIANTS, Replace, root_mean_square
+from stabkit.estimates.changes import VARIANTS, Change, root_mean_square
 from stabkit.estimates.experiment import Experiment, quietly
 from stabkit.estimates.intervals import Interval, mean_interval
 from stabkit.estimates.results import GapEstimate, HypothesisEstimate
@@ -20,9 +20,9 @@ MAX_REPLICATES = 10_000_000
 
 
 def estimate_hypothesis_stability(
-    learner: Any,
+    learner: LearnerLike,
     loss: Loss,
-    source: Any,
+    source: SourceLike,
     n: int,
     *,
     trials: int = 200,
@@ -132,17 +132,17 @@ def estimate_hypothesis_stability(
     """
     scored = as_learner(learner, loss, bound, response_method, reseed=comparison is not None)
     scored.check_comparison(comparison)
-    run = Experiment(scored, source, n, test_points)
+    experiment = Experiment(scored, source, n, test_points)
     symmetric = scored.default_symmetric if symmetric is None else flag("symmetric", symmetric)
     kind = VARIANTS[one_of("variant", variant, list(VARIANTS))]
-    trial = kind(run=run, comparison=comparison, symmetric=symmetric)
+    trial = kind(experiment=experiment, comparison=comparison, symmetric=symmetric)
 
     means, roots, largest, notes = run_changes(trial, Trials(trials, rng, n_jobs))
 
-    eta1_by_index = tuple(np.broadcast_to(means.mean(axis=0), run.n).tolist())
+    eta1_by_index = tuple(np.broadcast_to(means.mean(axis=0), experiment.n).tolist())
     bounds_beta = comparison != "independent" and variant != "remove"
     return HypothesisEstimate(
-        n=run.n,
+        n=experiment.n,
         eta1=max(eta1_by_index),
         eta2=max(root_mean_square(column) for column in roots.T),
         eta1_interval=mean_interval(means, low=0, high=scored.bound),
@@ -158,17 +158,18 @@ def estimate_hypothesis_stability(
 
 
 def run_changes(
-    trial: Replace, trials: Trials
+    trial: Change, trials: Trials
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[str]]:
     """Run the trials between two spot checks. Return their three records, and the notes."""
-    run = trial.run
-    if not trial.symmetric and trials.count * run.n > MAX_REPLICATES:
+    experiment = trial.experiment
+    fits = trials.count * experiment.n
+    if not trial.symmetric and fits > MAX_REPLICATES:
         raise ValueError(
-            f"trials={trials.count} at n={run.n} takes {trials.count * run.n:,} fits, and the "
+            f"trials={trials.count} at n={experiment.n} takes {fits:,} fits, and the "
             f"limit is {MAX_REPLICATES:,}. Lower either, or pass symmetric=True if it holds."
         )
     with quietly():
-        probe = run.probe()
+        probe = experiment.probe()
     notes = trial.spot_check([probe])
 
     means, roots, largest = trials.run(trial, stacklevel=4).swapaxes(0, 1)
@@ -176,8 +177,9 @@ def run_changes(
     notes = notes or trial.spot_check(trial.probes(trials, largest))
     if trial.comparison == "independent":
         with quietly():
-            notes += run.learner.notes_on_independent_seeds(probe)
-    notes += run.notes(trials.count, saw_change=largest.any()) + run.notes_on_interval()
+            notes += experiment.learner.notes_on_independent_seeds(probe)
+    notes += experiment.notes(trials.count, saw_change=largest.any())
+    notes += experiment.notes_on_interval()
     return means, roots, largest, notes
 
 
@@ -189,9 +191,9 @@ def root_interval(roots: np.ndarray, bound: float) -> Interval:
 
 
 def estimate_generalization_gap(
-    learner: Any,
+    learner: LearnerLike,
     loss: Loss,
-    source: Any,
+    source: SourceLike,
     n: int,
     *,
     trials: int = 200,
@@ -227,33 +229,34 @@ def estimate_generalization_gap(
     True
     """
     scored = as_learner(learner, loss, bound, response_method)
-    run = Experiment(scored, source, n, test_points)
+    experiment = Experiment(scored, source, n, test_points)
     fits = Trials(trials, rng, n_jobs)
-    run.check_seeds("independent")
+    experiment.check_seeds("independent")
 
-    risks = fits.run(partial(gap_trial, run))
+    risks = fits.run(partial(gap_trial, experiment))
     true_risks, training_risks = risks.T
 
     gaps = true_risks - training_risks
     saw_change = np.ptp(risks) > 1e-12 * risks.max()  # more than the rounding of a mean
     true_risk, training_risk = risks.mean(axis=0).tolist()
     return GapEstimate(
-        n=run.n,
+        n=experiment.n,
         value=true_risk - training_risk,
         interval=mean_interval(gaps, low=-scored.bound, high=scored.bound),
         true_risk=true_risk,
         training_risk=training_risk,
         replicates=gaps,
-        notes=(*run.notes(fits.count, saw_change), *run.notes_on_interval()),
+        notes=(*experiment.notes(fits.count, saw_change), *experiment.notes_on_interval()),
         bound=scored.bound,
     )
 
 
-def gap_trial(run: Experiment, rng: np.random.Generator) -> tuple[float, float]:
+def gap_trial(experiment: Experiment, rng: np.random.Generator) -> tuple[float, float]:
     """Fit once. Return the mean loss at the test points, and that on the sample."""
-    draw = run.source.draw(run.n, run.tests, rng)
-    seed = run.learner.draw_seed(rng)
-    losses = run.learner.losses(draw.pool, draw.rows, np.append(draw.rows, draw.tests), seed)
-    on_sample = losses[: run.n]
-    at_tests = losses[run.n :]
+    draw = experiment.source.draw(experiment.n, experiment.tests, rng)
+    seed = experiment.learner.draw_seed(rng)
+    points = np.append(draw.rows, draw.tests)
+    losses = experiment.learner.losses(draw.pool, draw.rows, points, seed)
+    on_sample = losses[: experiment.n]
+    at_tests = losses[experiment.n :]
     return np.average(at_tests, weights=draw.weights), on_sample.mean()

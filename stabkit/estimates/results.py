@@ -20,12 +20,12 @@ class Estimate(Shown):
     notes: tuple[str, ...]
 
     @abstractmethod
-    def figures(self) -> dict[str, str]:
+    def measurements(self) -> dict[str, str]:
         """The rows that come before the notes."""
 
     def rows(self) -> dict[str, str]:
         notes = {f"note {number}": note for number, note in enumerate(self.notes, start=1)}
-        return self.figures() | notes
+        return self.measurements() | notes
 
     def _title_for(self, quantity: str) -> str:
         return f"Estimate of {quantity} at n = {self.n}, from {len(self.replicates)} trials"
@@ -87,7 +87,7 @@ class HypothesisEstimate(Estimate):
         seeds = f" ({self.comparison} seeds)" if self.comparison else ""
         return self._title_for(VARIANT_NAMES[self.variant].lower() + seeds)
 
-    def figures(self) -> dict[str, str]:
+    def measurements(self) -> dict[str, str]:
         level = VARIANT_SYMBOLS[self.variant]
         rows = {level: with_interval(self.eta1, self.eta1_interval, self.bound)}
         if self.variant == "replace":
@@ -134,7 +134,7 @@ class GapEstimate(Estimate):
     def title(self) -> str:
         return self._title_for("the generalization gap")
 
-    def figures(self) -> dict[str, str]:
+    def measurements(self) -> dict[str, str]:
         return {
             "gap": with_interval(self.value, self.interval, self.bound),
             "true risk": f"{self.true_risk:.3g}",
@@ -175,7 +175,7 @@ class WorstPair(Estimate):
     def title(self) -> str:
         return self._title_for("β from below")
 
-    def figures(self) -> dict[str, str]:
+    def measurements(self) -> dict[str, str]:
         return {"lower bound on β": f"{self.beta_lower_bound:.3g}"}
 
 
@@ -211,5 +211,5 @@ class ClusteringEstimate(Estimate):
     def title(self) -> str:
         return self._title_for("clustering stability")
 
-    def figures(self) -> dict[str, str]:
+    def measurements(self) -> dict[str, str]:
         return {"stab": with_interval(self.value, self.interval)}

@@ -2,10 +2,11 @@
 
 import warnings
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
-from numpy.typing import ArrayLike
+from numpy.typing import DTypeLike
 
 from stabkit._checks.arguments import Rng, generator, whole_number
 from stabkit._display import progress
@@ -14,8 +15,8 @@ from stabkit.adapters.estimators import with_configuration
 MAX_TRIALS = 10_000_000
 MAX_WORKERS = 1000
 
-#: A function from a generator to a number, or to an array that always has the same shape.
-Trial = Callable[[np.random.Generator], ArrayLike]
+#: A function from a generator to a number or a record, or to an array of them of a fixed shape.
+Trial = Callable[[np.random.Generator], Any]
 
 #: One message for each category of warning.
 Warned = dict[type[Warning], str]
@@ -41,8 +42,14 @@ class Trials:
         """The generator of trial t."""
         return np.random.default_rng([self.root, t])
 
-    def run(self, trial: Trial, label: str = "Trials", stacklevel: int = 3) -> np.ndarray:
-        """Stack the results of the trials. Of their warnings, pass on one of each category."""
+    def run(
+        self, trial: Trial, label: str = "Trials", stacklevel: int = 3, dtype: DTypeLike = float
+    ) -> np.ndarray:
+        """Stack the results of the trials. Of their warnings, pass on one of each category.
+
+        >>> Trials(5, rng=0, n_jobs=None).run(lambda rng: rng.random(3)).shape
+        (5, 3)
+        """
         workers = Parallel(self.n_jobs, return_as="generator")
         run_one = delayed(with_configuration(self._run_one))
         jobs = (run_one(trial, t) for t in range(self.count))
@@ -50,7 +57,7 @@ class Trials:
         with warnings.catch_warnings():  # workers that are threads could leave the filters changed
             for t, (result, messages) in enumerate(progress(workers(jobs), self.count, label)):
                 if t == 0:
-                    results = np.empty((self.count, *np.shape(result)))
+                    results = np.empty((self.count, *np.shape(result)), dtype)
                 results[t] = result
                 warned.update(messages)
         for category, message in warned.items():
@@ -58,16 +65,7 @@ class Trials:
             warnings.warn(text, category, stacklevel=stacklevel)
         return results
 
-    def _run_one(self, trial: Trial, t: int) -> tuple[ArrayLike, Warned]:
+    def _run_one(self, trial: Trial, t: int) -> tuple[Any, Warned]:
         with warnings.catch_warnings(record=True, action="always") as caught:
             result = trial(self.generator(t))
         return result, {warning.category: str(warning.message) for warning in caught}
-
-
-def run_trials(trial: Trial, trials: int, rng: Rng, n_jobs: int | None, label: str) -> np.ndarray:
-    """Stack the results of ``trial(rng)`` along a first axis of length ``trials``.
-
-    >>> run_trials(lambda rng: rng.random(3), 5, 0, None, "Trials").shape
-    (5, 3)
-    """
-    return Trials(trials, rng, n_jobs).run(trial, label, stacklevel=4)

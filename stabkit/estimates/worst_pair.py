@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from stabkit._checks.arguments import Rng, whole_number
-from stabkit.adapters import as_learner
+from stabkit.adapters import LearnerLike, as_learner
+from stabkit.adapters.sources import SourceLike
 from stabkit.adapters.tables import Rows, replaced, size, take
 from stabkit.definitions.learners import Loss
 from stabkit.distributions import Finite, uniform
@@ -19,9 +19,9 @@ from stabkit.learners.results import Witness
 
 
 def search_worst_pair(
-    learner: Any,
+    learner: LearnerLike,
     loss: Loss,
-    source: Any,
+    source: SourceLike,
     n: int,
     *,
     trials: int = 20,
@@ -64,22 +64,23 @@ def search_worst_pair(
     1.0
     """
     space = uniform(source.outcomes) if isinstance(source, Finite) else source
-    run = Experiment(as_learner(learner, loss, bound, response_method), space, n, test_points)
+    scored = as_learner(learner, loss, bound, response_method)
+    experiment = Experiment(scored, space, n, test_points)
     steps = whole_number("steps", steps, maximum=MAX_TRIALS)
     searches = Trials(trials, rng, n_jobs)
-    run.check_seeds("shared")
+    experiment.check_seeds("shared")
 
     # A trial keeps only its height. The highest is climbed once more, for its witness.
-    heights = searches.run(partial(height, run, steps))
+    heights = searches.run(partial(height, experiment, steps))
     with quietly():
-        change, witness = climb(run, steps, searches.generator(int(heights.argmax())))
+        change, witness = climb(experiment, steps, searches.generator(int(heights.argmax())))
 
     return WorstPair(
-        n=run.n,
+        n=experiment.n,
         beta_lower_bound=change,
         witness=witness,
         replicates=heights,
-        notes=tuple(run.notes(searches.count, saw_change=change > 0)),
+        notes=tuple(experiment.notes(searches.count, saw_change=change > 0)),
     )
 
 
@@ -106,31 +107,34 @@ class Neighbours:
         return replace(self, sample=replaced(self.sample, position, row))
 
 
-def height(run: Experiment, steps: int, rng: np.random.Generator) -> float:
+def height(experiment: Experiment, steps: int, rng: np.random.Generator) -> float:
     """The largest change in loss that one climb finds."""
-    change, _ = climb(run, steps, rng)
+    change, _ = climb(experiment, steps, rng)
     return change
 
 
-def climb(run: Experiment, steps: int, trial_rng: np.random.Generator) -> tuple[float, Witness]:
+def climb(
+    experiment: Experiment, steps: int, trial_rng: np.random.Generator
+) -> tuple[float, Witness]:
     """Start from random neighbours. Keep each redrawn pair, unless the change in loss shrinks."""
     rng = np.random.default_rng(trial_rng.integers(2**53))
-    pool = run.source.pool(run.n + 1 + run.tests, rng)
+    pool = experiment.source.pool(experiment.n + 1 + experiment.tests, rng)
     pool_size = size(pool)
-    seed = run.learner.draw_seed(rng)
-    anywhere = int(rng.integers(run.n))
-    index = int(rng.choice((0, run.n - 1, anywhere)))  # learners often favour the first or last
-    tests = rng.choice(pool_size, min(pool_size, run.tests), replace=False)
+    seed = experiment.learner.draw_seed(rng)
+    anywhere = int(rng.integers(experiment.n))
+    # Learners often favour the first or the last observation.
+    index = int(rng.choice((0, experiment.n - 1, anywhere)))
+    tests = rng.choice(pool_size, min(pool_size, experiment.tests), replace=False)
     masses = rng.dirichlet(np.ones(pool_size))  # random masses give lopsided samples
-    start = rng.choice(pool_size, run.n + 1, p=masses)
+    start = rng.choice(pool_size, experiment.n + 1, p=masses)
 
     best = Neighbours(sample=start[:-1], index=index, new=start[-1])
     best_change = -math.inf
     for _ in range(steps):
         pair = best.with_one_redrawn(pool_size, rng)
         points = np.append(tests, [pair.sample[index], pair.new])
-        before = run.learner.losses(pool, pair.sample, points, seed)
-        after = run.learner.losses(pool, pair.neighbour, points, seed)
+        before = experiment.learner.losses(pool, pair.sample, points, seed)
+        after = experiment.learner.losses(pool, pair.neighbour, points, seed)
         changes = np.abs(before - after)
         if changes.max() >= best_change:
             best = pair
@@ -141,6 +145,6 @@ def climb(run: Experiment, steps: int, trial_rng: np.random.Generator) -> tuple[
         sample=take(pool, best.sample),
         neighbor=take(pool, best.neighbour),
         index=index,
-        point=run.learner.point(pool, best_point),
+        point=experiment.learner.point(pool, best_point),
         seed=seed,
     )

@@ -5,6 +5,8 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
+
 from stabkit._checks.arguments import brief, function, is_number
 from stabkit._checks.returns import call
 from stabkit.definitions.learners import Hypothesis
@@ -14,6 +16,9 @@ from stabkit.distributions import Finite, read_masses
 
 #: A hypothesis that a learner may return, and the probability that it does.
 Output = tuple[Hypothesis, Fraction | float]
+
+#: The comparisons that say how two runs draw their seeds, and so make D a random variable.
+SEED_COUPLINGS = ("shared", "independent")
 
 
 class Randomized:
@@ -48,7 +53,7 @@ class Randomized:
         function("law", law, "sample")
         self.law = law
 
-    def outputs(self, sample: Any) -> list[Output]:
+    def outputs(self, sample: Sample | np.ndarray) -> list[Output]:
         """The pairs (hypothesis, probability) of positive probability, in the law's order."""
         law = call("law", self.law, sample)
         pairs = list(law.items()) if hasattr(law, "items") else law
@@ -62,7 +67,7 @@ class Randomized:
         hypotheses = [h for h, _ in pairs]
         return [(h, mass if exact else float(mass)) for h, mass in zip(hypotheses, masses) if mass]
 
-    def fit(self, sample: Any, seed: float) -> Hypothesis:
+    def fit(self, sample: Sample | np.ndarray, seed: float) -> Hypothesis:
         """The hypothesis returned on ``sample`` when U equals ``seed``."""
         if not is_number(seed) or not 0 <= seed <= 1:
             raise ValueError(f"seed must be a number from 0 to 1, but is {brief(seed)}.")
@@ -104,11 +109,11 @@ class Seeded:
         self.fit = fit
         self.seeds = seeds.support
 
-    def outputs(self, sample: Any) -> list[Output]:
+    def outputs(self, sample: Sample | np.ndarray) -> list[Output]:
         """One pair (hypothesis, probability) for each seed, on ``sample``."""
         return list(self.one_by_one(sample))
 
-    def one_by_one(self, sample: Any) -> Iterator[Output]:
+    def one_by_one(self, sample: Sample | np.ndarray) -> Iterator[Output]:
         """The same, each fitted only when it is asked for.
 
         ``fit`` may refit and return one model object, so use a hypothesis before taking the next.

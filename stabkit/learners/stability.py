@@ -18,7 +18,7 @@ from stabkit.learners._engine.samples import Multisets, Sequences
 from stabkit.learners._engine.sums import VARIANTS, expected_changes, expected_risks
 from stabkit.learners._engine.tables import tabulate
 from stabkit.learners._engine.worst_case import largest_change
-from stabkit.learners.randomized import Learner, Randomized, Seeded
+from stabkit.learners.randomized import SEED_COUPLINGS, Learner, Randomized, Seeded
 from stabkit.learners.results import GeneralizationGap, HypothesisStability, UniformStability
 from stabkit.learners.results import Witness as Witness
 
@@ -56,7 +56,8 @@ def uniform_stability(
     n
         The sample size. Work that is too large is refused: see :ref:`limits`.
     bound
-        M, the largest value that the loss may take, or ``math.inf``.
+        M, the largest value that the loss may take, or ``math.inf``. It is 1 unless given, whatever
+        the loss, so :func:`log_loss` needs ``bound=math.inf``.
     symmetric
         A promise that the learner ignores the order of its sample, so that n can be in the
         thousands. A spot check refuses a learner that is seen to break it.
@@ -148,7 +149,7 @@ def hypothesis_stability(
       η₂           0.565685
       η₁ by index  0.32, 0, 0, 0, 0
     """
-    comparison = _read_comparison(learner, comparison, ("shared", "independent"))
+    comparison = _read_comparison(learner, comparison, SEED_COUPLINGS)
     P = _read_distribution(P)
     problem = _read_problem(learner, loss, P.outcomes, n, bound, symmetric, comparison)
     problem = replace(problem, variant=one_of("variant", variant, tuple(VARIANTS)))
@@ -249,5 +250,10 @@ def _read_problem(
     function("loss", loss, "h", "z")
     if not isinstance(learner, Randomized | Seeded):
         function("learner", learner, "sample")
-    bound = loss_bound(bound)
-    return Problem(learner=learner, loss=loss, samples=samples, bound=bound, comparison=comparison)
+    return Problem(
+        learner=learner,
+        loss=loss,
+        samples=samples,
+        bound=loss_bound(bound),
+        comparison=COMPARISONS[comparison or "mean"],  # if none was needed, the quickest
+    )

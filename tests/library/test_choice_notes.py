@@ -7,11 +7,11 @@ import stabkit as sk
 from stabkit.estimates.choice import notes
 
 
-def evidence(labels=(0, 1), ratio=0.1, jaccard=1.0, valley=0.1, failed=()):
+def evidence(labels=(0, 1), ratio=0.1, jaccard=1.0, valley=0.1, failed=(), clusters=2):
     return sk.Evidence(
         instability=ratio / 10,
         null=1 / 10,
-        jaccard=(1.0, jaccard),
+        jaccard=(1.0,) * (clusters - 1) + (jaccard,),
         valley=valley,
         labels=np.array(labels),
         replicates=np.empty((0, 2)),
@@ -29,7 +29,7 @@ def evidence(labels=(0, 1), ratio=0.1, jaccard=1.0, valley=0.1, failed=()):
         ),
         (evidence(jaccard=0.74, failed=("Jaccard",)), None),
         (evidence(jaccard=0.79, valley=1.2, failed=("Jaccard", "valley")), None),
-        (evidence(failed=("count",)), None),
+        (evidence(clusters=1, failed=("count",)), None),
     ],
 )
 def test_a_near_miss_is_within_the_margin_on_every_test(found, figures):

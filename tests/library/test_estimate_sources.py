@@ -33,7 +33,7 @@ from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 import stabkit as sk
 from stabkit.adapters.clusterers import as_clusterer
-from stabkit.estimates.trials import run_trials
+from stabkit.estimates.trials import Trials
 
 X, y = IRIS = load_iris(return_X_y=True)
 
@@ -415,7 +415,7 @@ def test_the_same_rng_gives_the_same_result_on_a_dask_cluster():
         distributed.Client(cluster),
         joblib.parallel_config(backend="dask"),
     ):
-        workers = run_trials(lambda rng: os.getpid(), 4, 0, None, "Trials")
+        workers = Trials(4, 0, None).run(lambda rng: os.getpid())
         found = replicates()
     assert os.getpid() not in workers
     assert found == replicates()
@@ -430,7 +430,7 @@ def test_every_display_says_that_it_is_an_estimate():
 def test_memory_does_not_grow_with_the_trials():
     def peak(trials):
         tracemalloc.start()
-        run_trials(lambda rng: rng.random(10_000)[:1], trials, 0, None, "Trials")
+        Trials(trials, 0, None).run(lambda rng: rng.random(10_000)[:1])
         return tracemalloc.get_traced_memory()[1], tracemalloc.stop()
 
     assert peak(2000)[0] < peak(20)[0] + 2000 * 40

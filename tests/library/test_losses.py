@@ -74,3 +74,13 @@ def test_the_brier_score_of_the_frequency_is_the_squared_loss_of_the_mean():
 
     h = sk.hypothesis_stability(frequencies, sk.brier, sk.bernoulli(0.2), 5)
     assert h.eta1_exact == F(712, 15625)
+
+
+def test_an_exact_function_says_how_to_allow_for_the_log_loss():
+    def smoothed(sample):
+        return F(1 + 2 * sample[0], 4)
+
+    with pytest.raises(ValueError, match=r"bound=1\. .*math\.inf"):
+        sk.uniform_stability(smoothed, sk.log_loss, [0, 1], 1)
+    result = sk.uniform_stability(smoothed, sk.log_loss, [0, 1], 1, bound=math.inf)
+    assert result.beta == pytest.approx(math.log(3))  # the probability moves from 1/4 to 3/4

@@ -1,6 +1,5 @@
 """The law of a clustering algorithm's output, written as labels on the atoms of P."""
 
-import inspect
 import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -11,7 +10,7 @@ from itertools import compress, product
 
 import numpy as np
 
-from stabkit._checks.arguments import brief, function
+from stabkit._checks.arguments import brief, function, takes_rng
 from stabkit._checks.labels import Labeller, Labels, checked, numbered
 from stabkit._checks.returns import call
 from stabkit._display import progress
@@ -190,8 +189,7 @@ def runner_for(algorithm: Algorithm, points: np.ndarray) -> Runner:
     if isinstance(algorithm, Seeded):
         seeds = len(algorithm.seeds.outcomes)
         return SampleRunner(points=points, clusterings=_by_seed(algorithm), fits_per_sample=seeds)
-    takes_rng = callable(algorithm) and "rng" in inspect.signature(algorithm).parameters
-    if takes_rng or hasattr(algorithm, "fit"):
+    if takes_rng(algorithm) or hasattr(algorithm, "fit"):
         raise TypeError(
             f"algorithm is {brief(algorithm)}, which may draw random numbers. {IF_RANDOM}"
         )

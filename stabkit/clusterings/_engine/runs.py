@@ -1,6 +1,11 @@
 """Many runs of Lloyd's algorithm at once, so that one matrix product makes a step of them all.
 
-``draw_starts`` and ``descend`` do for a batch of runs what their namesakes in lloyd.py do for one.
+A step is that of ``lloyd.py``, but a run can end elsewhere than it would there, for three reasons:
+
+- Each starting centre is the best of a few draws, where ``lloyd.py`` makes one.
+- A centre that loses all its points starts again at the overall mean, and is not dropped.
+- Whether the risk is still falling is asked at every second step, and not at each.
+
 The centres of all runs are the rows of one array: the first centre of every run, then the second
 of every run, and so on.
 """
@@ -42,6 +47,7 @@ class Cloud:
         # (z, 1) for each point. Summed over a part, the 1 counts its points.
         self.columns = self.as_points[:-1]
         self.rows = self.columns.T.copy()
+        # Dotted with the squares of a row (c, anything), this gives −|c|²/2.
         self.minus_half = np.array([-0.5] * dimension + [0])
 
     def squares_from(self, chosen: np.ndarray) -> np.ndarray:
@@ -51,6 +57,7 @@ class Cloud:
     def assign(self, centres: np.ndarray, k: int) -> np.ndarray:
         """Mark the points that are nearest to each centre, among the k centres of its run."""
         # The nearest centre has the largest c · z − |c|²/2, which is (c, −|c|²/2) · (z, 1).
+        # The last column of ``centres`` is spare, and is overwritten to hold that term.
         centres[:, -1] = (centres * centres).dot(self.minus_half)
         scores = centres.dot(self.columns).reshape(k, -1)
         members = scores == np.maximum.reduce(scores)
@@ -61,8 +68,10 @@ class Cloud:
 
     def risks(self, centres: np.ndarray, sums: np.ndarray, k: int) -> np.ndarray:
         """The risk of each run: the points' variance, which is 1, less that of their centres."""
+        # A part's sum is its size times c, so this is −size · |c|²/2 for each centre c.
         by_centre = (sums * centres).dot(self.minus_half)
-        return 1 + 2 / self.n * np.add.reduce(by_centre.reshape(k, -1))
+        variance_of_centres = -2 / self.n * np.add.reduce(by_centre.reshape(k, -1))
+        return 1 - variance_of_centres
 
 
 def best_of_runs(
@@ -80,7 +89,9 @@ def best_of_runs(
     best = min(ends, key=lambda run: run.risk)
 
     members = best.members[best.members.any(axis=1)]
-    if best.risk < LEAST_RISK and any(np.ptp(points[part], axis=0).any() for part in members):
+    # So small a risk can be trusted only if it is truly 0: each part is copies of one point.
+    parts_have_spread = (np.ptp(points[part], axis=0).any() for part in members)
+    if best.risk < LEAST_RISK and any(parts_have_spread):
         return None
     return mean + members.dot(centred) / members.sum(axis=1, keepdims=True)
 
@@ -100,8 +111,10 @@ def draw_starts(cloud: Cloud, k: int, runs: int, rng: np.random.Generator) -> np
     for j in range(1, k):
         squares = np.maximum(squares, ALL_BUT_ZERO)
         chances = squares / squares.dot(cloud.ones)[:, None]
-        # Laid end to end, the chances of run r reach from r to r + 1.
-        drawn = chances.cumsum().searchsorted(each_run + uniforms[j]) % cloud.n
+        # Laid end to end, the chances of run r reach from r to r + 1, and its point i is at
+        # the place r · n + i. So one search draws for all the runs.
+        places = chances.cumsum().searchsorted(each_run + uniforms[j])
+        drawn = places % cloud.n
         squares_if_kept = cloud.squares_from(drawn.ravel()).reshape(tries, runs, cloud.n)
         np.minimum(squares_if_kept, squares, out=squares_if_kept)
         kept = (squares_if_kept @ cloud.ones).argmin(axis=0)
@@ -127,10 +140,12 @@ def descend(cloud: Cloud, starts: np.ndarray) -> Run:
         risks = cloud.risks(centres, sums, k)
         leader = risks.argmin()
         if risks[leader] < best.risk:
-            best = Run(risk=risks[leader], members=members[leader :: len(risks)])
+            rows_of_leader = slice(leader, None, len(risks))  # one in each of the k groups of rows
+            best = Run(risk=risks[leader], members=members[rows_of_leader])
         is_falling = earlier_risks - risks > LEAST_GAIN * np.abs(risks)
         earlier_risks = risks[is_falling]
         if len(earlier_risks) == 0:
             break
-        centres = centres[np.concatenate([is_falling] * k)]
+        goes_on = np.concatenate([is_falling] * k)  # for each centre, whether its run does
+        centres = centres[goes_on]
     return best

@@ -41,6 +41,8 @@ def choose_k(
     3. every cut lies in a valley: midway between two centres, rows are at most 0.8 times as crowded
        as at the centres.
 
+    The algorithm must also have made exactly k clusters, or k fails a fourth test, ``"count"``.
+
     The choice is the largest supported k, or 1 if there is none. Stray rows, which lie far from all
     the others, are set aside first and named in a note.
 

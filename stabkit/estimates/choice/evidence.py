@@ -1,5 +1,6 @@
 """The evidence for each k, from many splits of the rows into halves."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,7 +14,7 @@ from stabkit.estimates.choice.measurements import NullBox, best_jaccard, valley_
 from stabkit.estimates.choice.results import Evidence
 from stabkit.estimates.choice.rows import Selection
 from stabkit.estimates.choice.rule import failed_tests
-from stabkit.estimates.trials import run_trials
+from stabkit.estimates.trials import Trials
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,10 +25,16 @@ class Candidate:
     clusterer: Clusterer
     labels: np.ndarray
 
-    @property
-    def clusters(self) -> int:
-        """How many clusters the algorithm did make."""
-        return int(self.labels.max()) + 1
+
+@dataclass(frozen=True, kw_only=True)
+class Measurements:
+    """What one split into halves shows about one candidate."""
+
+    #: The Hamming distance between the halves' clusterings, on the data and on null data.
+    distance: float
+    null_distance: float
+    #: For each of the candidate's clusters, its best Jaccard similarity, averaged over the halves.
+    jaccard: np.ndarray
 
 
 def gather(
@@ -44,48 +51,54 @@ def gather(
         candidates.append(Candidate(k=k, clusterer=clusterer, labels=labels_of_all[k][judged.rows]))
 
     trial = partial(split_once, table, NullBox(judged.points), candidates)
-    figures = run_trials(trial, trials, rng, n_jobs, "Choosing k")
-    ends = np.cumsum([2 + candidate.clusters for candidate in candidates])
+    by_trial = Trials(trials, rng, n_jobs).run(trial, "Choosing k", stacklevel=4, dtype=object)
     return {
-        candidate.k: weigh(candidate, its_figures, judged.points, labels_of_all[candidate.k])
-        for candidate, its_figures in zip(candidates, np.split(figures, ends, axis=1))
+        candidate.k: weigh(candidate, measurements, judged.points, labels_of_all[candidate.k])
+        for candidate, measurements in zip(candidates, by_trial.T)
     }
 
 
 def split_once(
     table: Table, box: NullBox, candidates: list[Candidate], rng: np.random.Generator
-) -> np.ndarray:
-    """One trial. For each k in turn: the distance, that on null data, each cluster's Jaccard."""
+) -> list[Measurements]:
+    """One trial, in which every candidate gets the same halves and the same null data."""
     null_data = box.draw(rng)
     halves = np.array_split(rng.permutation(len(null_data)), 2)
-    figures = []
+    measurements = []
     for candidate in candidates:
         fit = candidate.clusterer.fit
         first, second = (fit(take(table, half), rng)(table) for half in halves)
         null_first, null_second = (fit(null_data[half], rng)(null_data) for half in halves)
-        figures.append(hamming_distance(first, second))
-        figures.append(hamming_distance(null_first, null_second))
+        distance = hamming_distance(first, second)
+        null_distance = hamming_distance(null_first, null_second)
         matches = [best_jaccard(candidate.labels, labels) for labels in (first, second)]
-        figures.extend(np.mean(matches, axis=0))
-    return np.array(figures)
+        jaccard = np.mean(matches, axis=0)
+        measurements.append(
+            Measurements(distance=distance, null_distance=null_distance, jaccard=jaccard)
+        )
+    return measurements
 
 
 def weigh(
-    candidate: Candidate, figures: np.ndarray, points: np.ndarray, labels_of_all: np.ndarray
+    candidate: Candidate,
+    measurements: Sequence[Measurements],
+    points: np.ndarray,
+    labels_of_all: np.ndarray,
 ) -> Evidence:
-    """Average the ``figures`` of one k, which have a row for each trial, and apply the tests."""
-    instability, null, *by_cluster = figures.mean(axis=0).tolist()
-    jaccard = tuple(by_cluster)
+    """Average the measurements of one k over the trials, and apply the tests."""
+    replicates = np.array([(trial.distance, trial.null_distance) for trial in measurements])
+    instability, null = replicates.mean(axis=0).tolist()
+    totals = np.asarray(sum(trial.jaccard for trial in measurements))
+    jaccard = tuple((totals / len(measurements)).tolist())
     valley = valley_ratio(points, candidate.labels)
-    failed = failed_tests(instability=instability, null=null, jaccard=jaccard, valley=valley)
-    if candidate.clusters != candidate.k:
-        failed += ("count",)
     return Evidence(
         instability=instability,
         null=null,
         jaccard=jaccard,
         valley=valley,
         labels=labels_of_all,
-        replicates=figures[:, :2],
-        failed=failed,
+        replicates=replicates,
+        failed=failed_tests(
+            candidate.k, instability=instability, null=null, jaccard=jaccard, valley=valley
+        ),
     )

@@ -89,9 +89,9 @@ def on_larger_ks(evidence: dict[int, Evidence], chosen: int) -> Iterator[str]:
             "These may be groups that overlap, or slices of one group."
         )
     for k, found in larger.items():
-        if "count" not in found.failed and not _fails(found, slack=MARGIN):
+        if not _fails(found, k, slack=MARGIN):
             yield (
-                f"A near miss: k = {k} only just fails, with {_figures(found, found.failed)}. "
+                f"A near miss: k = {k} only just fails, with {_in_words(found, found.failed)}. "
                 "Another seed may pass it."
             )
     if not larger:
@@ -99,17 +99,18 @@ def on_larger_ks(evidence: dict[int, Evidence], chosen: int) -> Iterator[str]:
 
 
 def on_the_choice(found: Evidence, k: int) -> Iterator[str]:
-    narrow = _fails(found, slack=-MARGIN)
+    narrow = _fails(found, k, slack=-MARGIN)
     if narrow:
-        yield f"A narrow pass: k = {k} has {_figures(found, narrow)}. Another seed may fail it."
+        yield f"A narrow pass: k = {k} has {_in_words(found, narrow)}. Another seed may fail it."
     if math.isnan(found.valley):
         yield (
             "The clusters wrap around one another, so the valley test does not apply. Look at them."
         )
 
 
-def _fails(found: Evidence, slack: float) -> tuple[str, ...]:
+def _fails(found: Evidence, k: int, slack: float) -> tuple[str, ...]:
     return failed_tests(
+        k,
         instability=found.instability,
         null=found.null,
         jaccard=found.jaccard,
@@ -118,13 +119,13 @@ def _fails(found: Evidence, slack: float) -> tuple[str, ...]:
     )
 
 
-def _figures(found: Evidence, tests: tuple[str, ...]) -> str:
-    figures = {
+def _in_words(found: Evidence, tests: tuple[str, ...]) -> str:
+    measurements = {
         "null": f"{found.instability / (found.null or math.nan):.3f} of the null's instability",
         "Jaccard": f"a lowest Jaccard of {min(found.jaccard):.3f}",
         "valley": f"a valley of {found.valley:.3f}",
     }
-    return " and ".join(figures[test] for test in tests)
+    return " and ".join(measurements[test] for test in tests)
 
 
 def on_few_values(X: Table, judged: View, labels: np.ndarray) -> Iterator[str]:

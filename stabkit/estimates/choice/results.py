@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Evidence:
-    """What :func:`choose_k` measured at one value of k. Every figure is an estimate.
+    """What :func:`choose_k` measured at one value of k. Every number is an estimate.
 
     Taught in :ref:`ch-choosing-k`.
 

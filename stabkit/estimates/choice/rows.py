@@ -2,7 +2,6 @@
 
 import copy
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +11,7 @@ from scipy.spatial.distance import cdist
 from stabkit._checks.data import Table, column_names
 from stabkit._checks.labels import as_codes, numbered
 from stabkit._checks.points import read_sample
-from stabkit.adapters.clusterers import Clusterer, last_step
+from stabkit.adapters.clusterers import Clusterer, Family, last_step
 from stabkit.adapters.tables import Rows, as_given, size, take
 
 #: A row's reach is the distance within which it finds this share of the other rows.
@@ -50,26 +49,26 @@ class Selection:
     """``whole`` has every row, ``kept`` lacks the strays, and ``judged`` is part of ``kept``."""
 
     #: The algorithm, or the last step of a pipeline.
-    algorithm: Any
+    algorithm: Family
     whole: View
     kept: View
     judged: View
     strays: Rows
     #: For each row of X, the place in ``kept`` of the row whose label it takes.
-    label_source: np.ndarray
+    labelled_like: np.ndarray
 
     def label_every_row(self, clusterer: Clusterer, rng: np.random.Generator) -> np.ndarray:
         """Cluster the judged rows, and label all of X. The judged rows' clusters come first."""
         clustering = clusterer.fit(copy.deepcopy(clusterer.read_table(self.judged.table)), rng)
         of_kept = as_codes(clustering(clusterer.read_table(self.kept.table)), "algorithm's output")
-        labels = of_kept[self.label_source]
+        labels = of_kept[self.labelled_like]
         renumbered = numbered(np.concatenate([labels[self.judged.rows], labels]))
         return np.array(renumbered[len(self.judged.rows) :])
 
 
-def select(X: Table, algorithm: Any, max_rows: int, rng: np.random.Generator) -> Selection:
+def select(X: Table, algorithm: Family, max_rows: int, rng: np.random.Generator) -> Selection:
     """Run a pipeline's earlier steps, set the strays aside, and draw at most ``max_rows`` rows."""
-    clusterer, table = last_step(algorithm, X, rng)
+    last, table = last_step(algorithm, X, rng)
     whole = _view(np.arange(size(X)), table)
 
     kept = whole
@@ -89,16 +88,16 @@ def select(X: Table, algorithm: Any, max_rows: int, rng: np.random.Generator) ->
         judged = kept.only(np.delete(drawn, find_strays(kept.points[drawn])))
 
     return Selection(
-        algorithm=clusterer,
+        algorithm=last,
         whole=whole,
         kept=kept,
         judged=judged,
         strays=strays,
-        label_source=_label_source(whole, kept, strays),
+        labelled_like=_labelled_like(whole, kept, strays),
     )
 
 
-def _label_source(whole: View, kept: View, strays: Rows) -> np.ndarray:
+def _labelled_like(whole: View, kept: View, strays: Rows) -> np.ndarray:
     """A kept row has its own label, and a stray has that of the nearest kept row."""
     places = np.searchsorted(kept.rows, whole.rows)
     if len(strays) > 0:

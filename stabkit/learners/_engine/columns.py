@@ -20,10 +20,10 @@ MAX_BITS_OF_TABLE = 5 * 10**8
 
 @dataclass(frozen=True, kw_only=True)
 class Scaled:
-    """The numbers ``parts / unit``, where the parts are whole numbers or floats."""
+    """The numbers ``parts / denominator``, where the parts are whole numbers or floats."""
 
     parts: np.ndarray
-    unit: Fraction
+    denominator: Fraction
 
 
 class Codes(dict[Number, int]):
@@ -51,20 +51,19 @@ class Column:
 
     def as_whole_numbers(self, table_size: int) -> Scaled | None:
         """The distinct values over one denominator, or None if they are not simple fractions."""
-        noise = 1e-15 * max(
-            abs(float(x)) for x in self.codes
-        )  # a float as small as this is a rounded 0
+        # A loss such as 0.1 + 0.2 - 0.3 is a rounded 0, and is no simple fraction as it stands.
+        noise = 1e-15 * max(abs(float(x)) for x in self.codes)
         values = [0 if isinstance(x, float) and abs(x) < noise else x for x in self.codes]
         most_bits = min(
             MAX_BITS, MAX_BITS_OF_DISTINCT_VALUES / len(values), MAX_BITS_OF_TABLE / table_size
         )
-        unit = 1
+        denominator = 1
         for value in values:
-            unit = math.lcm(unit, as_fraction(value).denominator)
-            if not is_simple(value) or unit.bit_length() > most_bits:
+            denominator = math.lcm(denominator, as_fraction(value).denominator)
+            if not is_simple(value) or denominator.bit_length() > most_bits:
                 return None
-        parts = [int(as_fraction(value) * unit) for value in values]
-        return Scaled(parts=np.array(parts, dtype=object), unit=Fraction(unit))
+        parts = [int(as_fraction(value) * denominator) for value in values]
+        return Scaled(parts=np.array(parts, dtype=object), denominator=Fraction(denominator))
 
     def as_floats(self) -> Scaled:
         """The distinct values as floats near 1, so that their squares are floats too.
@@ -73,7 +72,7 @@ class Column:
         """
         values = np.array(list(self.codes), dtype=float)
         _, exponent = math.frexp(abs(values).max())
-        return Scaled(parts=np.ldexp(values, -exponent), unit=Fraction(2) ** -exponent)
+        return Scaled(parts=np.ldexp(values, -exponent), denominator=Fraction(2) ** -exponent)
 
     def spelled_out(self, distinct: Scaled, dtype: type) -> np.ndarray:
         """The whole list, given one of the two forms of its distinct values."""

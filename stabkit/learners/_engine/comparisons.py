@@ -1,17 +1,19 @@
 """The five comparisons of ``definitions/randomized.py``, at many pairs of samples at once.
 
 Each takes the numbers ``s`` and ``t`` of the two samples as arrays, and gives the change in loss at
-every test point along a new last axis. Raised to ``power``, a change is in units of
-``1 / (table.unit**power * table.certain**2)``.
+every test point along a new last axis. Raised to ``power``, a change is given times
+``table.change_denominator(power)``. That allows for the masses of both runs, so a comparison that
+has multiplied by fewer makes up for it with ``table.mass_denominator``.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from stabkit.learners._engine.problems import Comparison
 from stabkit.learners._engine.samples import Block
-from stabkit.learners._engine.tables import Table
+from stabkit.learners._engine.tables import LossTable
 from stabkit.learners.randomized import Seeded
 
 THINNEST_PIECE = 1e-14  # among floats, a piece of less probability is a rounding error
@@ -25,27 +27,27 @@ class Pieces:
     changes: np.ndarray
 
 
-def mean(table: Table, s: np.ndarray, t: np.ndarray, power: int) -> np.ndarray:
+def mean(table: LossTable, s: np.ndarray, t: np.ndarray, power: int) -> np.ndarray:
     """The difference of the expected losses. For a deterministic learner this is just |D|."""
     difference = table.means.take(s, axis=0) - table.means.take(t, axis=0)
-    return abs(difference) ** power * table.certain
+    return abs(difference) ** power * table.mass_denominator
 
 
-def optimal(table: Table, s: np.ndarray, t: np.ndarray, power: int) -> np.ndarray:
+def optimal(table: LossTable, s: np.ndarray, t: np.ndarray, power: int) -> np.ndarray:
     """The best coupling is a shared U, once each run has lined its outputs up by loss."""
     x, p = _by_loss(table.losses[s], table.masses[s])
     y, q = _by_loss(table.losses[t], table.masses[t])
     pieces = _cut_unit_interval(x, p, y, q, table.exact)
-    return (pieces.masses * pieces.changes**power).sum(axis=-1) * table.certain
+    return (pieces.masses * pieces.changes**power).sum(axis=-1) * table.mass_denominator
 
 
-def shared(table: Table, s: np.ndarray, t: np.ndarray, power: int) -> np.ndarray:
+def shared(table: LossTable, s: np.ndarray, t: np.ndarray, power: int) -> np.ndarray:
     """The average over the seeds, piece by piece."""
     pieces = shared_pieces(table, s, t)
-    return (pieces.masses * pieces.changes**power).sum(axis=-1) * table.certain
+    return (pieces.masses * pieces.changes**power).sum(axis=-1) * table.mass_denominator
 
 
-def independent(table: Table, s: np.ndarray, t: np.ndarray, power: int) -> np.ndarray:
+def independent(table: LossTable, s: np.ndarray, t: np.ndarray, power: int) -> np.ndarray:
     """Output j of one run meets output k of the other with probability pⱼqₖ."""
     x = table.losses[s]
     p = table.masses[s]
@@ -57,38 +59,38 @@ def independent(table: Table, s: np.ndarray, t: np.ndarray, power: int) -> np.nd
     return np.asarray(sum(terms))
 
 
-def pathwise(table: Table, s: np.ndarray, t: np.ndarray, power: int) -> np.ndarray:
+def pathwise(table: LossTable, s: np.ndarray, t: np.ndarray, power: int) -> np.ndarray:
     """The largest change on any piece."""
-    return shared_pieces(table, s, t).changes.max(axis=-1) ** power * table.certain**2
+    return shared_pieces(table, s, t).changes.max(axis=-1) ** power * table.mass_denominator**2
 
 
-COMPARISONS: dict[str, Callable[[Table, np.ndarray, np.ndarray, int], np.ndarray]] = {
-    "mean": mean,
-    "optimal": optimal,
-    "shared": shared,
-    "independent": independent,
-    "pathwise": pathwise,
+COMPARISONS = {
+    "mean": Comparison(change=mean, differs_from_itself=False),
+    "optimal": Comparison(change=optimal, differs_from_itself=False),
+    "shared": Comparison(change=shared, differs_from_itself=False),
+    "independent": Comparison(change=independent, differs_from_itself=True, pairs_all_outputs=True),
+    "pathwise": Comparison(change=pathwise, differs_from_itself=False),
 }
 
 
-def change(table: Table, s: np.ndarray, t: np.ndarray, power: int = 1) -> np.ndarray:
+def change(table: LossTable, s: np.ndarray, t: np.ndarray, power: int = 1) -> np.ndarray:
     """The change in loss under the comparison that was asked for."""
-    return COMPARISONS[table.problem.comparison or "mean"](table, s, t, power)
+    return table.problem.comparison.change(table, s, t, power)
 
 
-def pairs(table: Table, block: Block) -> Iterator[tuple[int, slice, np.ndarray, np.ndarray]]:
+def pairs(table: LossTable, block: Block) -> Iterator[tuple[int, slice, np.ndarray, np.ndarray]]:
     """Each point a, the points b to exchange it for, and the samples s with a and t with each b.
 
-    Every comparison is symmetric, so b need only come after a. With independent seeds a sample
-    also differs from itself, and then b starts at a.
+    Every comparison is symmetric, so b need only come after a. If a sample can differ from
+    itself, b starts at a.
     """
-    skip = 0 if table.problem.comparison == "independent" else 1
+    skip = 0 if table.problem.comparison.differs_from_itself else 1
     for a in range(table.problem.samples.m - skip):
         others = slice(a + skip, None)
         yield a, others, block.filled[:, a : a + 1], block.filled[:, others]
 
 
-def shared_pieces(table: Table, s: np.ndarray, t: np.ndarray) -> Pieces:
+def shared_pieces(table: LossTable, s: np.ndarray, t: np.ndarray) -> Pieces:
     """The pieces for one seed in both runs: a Seeded's own seeds, or intervals of values of U."""
     if isinstance(table.problem.learner, Seeded):
         return Pieces(masses=table.masses[s], changes=abs(table.losses[s] - table.losses[t]))

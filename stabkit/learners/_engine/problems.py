@@ -1,8 +1,10 @@
 """One exact computation: what it is asked about, and whether it is small enough to do."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+
+import numpy as np
 
 from stabkit._checks.returns import call
 from stabkit.definitions.learners import Loss
@@ -16,14 +18,26 @@ MAX_STEPS = 2 * 10**9  # observations handed to the learner, or losses compared:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """One way to compare two runs. ``comparisons.py`` lists the five."""
+
+    #: ``change(table, s, t, power)``. It must give the same if the samples s and t change places.
+    change: Callable[..., np.ndarray]
+    #: Whether two runs on one sample can show a change. If not, such pairs are skipped.
+    differs_from_itself: bool
+    #: Whether each output of one run meets each of the other, which takes longer.
+    pairs_all_outputs: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class Problem:
-    """The checked arguments of an exact function. A deterministic learner has no comparison."""
+    """The checked arguments of an exact function."""
 
     learner: Learner
     loss: Loss
     samples: Samples
     bound: float
-    comparison: str | None
+    comparison: Comparison
     variant: str = "replace"
 
     @property
@@ -48,7 +62,7 @@ class Problem:
         samples = self.samples
         losses = samples.m * outputs
         if samples.n <= MAX_N:
-            pairings = outputs**2 if self.comparison == "independent" else outputs
+            pairings = outputs**2 if self.comparison.pairs_all_outputs else outputs
             comparisons = len(samples.indices) * samples.m**2 * pairings
             steps = max(samples.n, comparisons, samples.n * mass_bits)
             most_samples = min(MAX_LOSSES / (losses * len(self.sizes)), MAX_STEPS / steps)

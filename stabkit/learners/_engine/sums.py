@@ -11,11 +11,11 @@ import numpy as np
 from stabkit.distributions import Finite
 from stabkit.learners._engine.comparisons import change, pairs
 from stabkit.learners._engine.samples import Block
-from stabkit.learners._engine.tables import Table
+from stabkit.learners._engine.tables import LossTable
 from stabkit.learners._engine.weights import Weights, weigh
 
 
-def expected_changes(table: Table, P: Finite) -> tuple[list[Fraction], list[Fraction]]:
+def expected_changes(table: LossTable, P: Finite) -> tuple[list[Fraction], list[Fraction]]:
     """E|D| and E[D²], at each index that has to be tried."""
     samples = table.problem.samples
     points, rests = weigh(table, P)
@@ -24,11 +24,13 @@ def expected_changes(table: Table, P: Finite) -> tuple[list[Fraction], list[Frac
     for block in samples.blocks(table.outputs):
         for power in (1, 2):
             share = variant(table, block, points, rests, power)
-            totals[power][block.index] += share / (table.unit**power * table.certain**2)
+            totals[power][block.index] += share / table.change_denominator(power)
     return totals[1], totals[2]
 
 
-def _replace(table: Table, block: Block, points: Weights, rests: Weights, power: int) -> Fraction:
+def _replace(
+    table: LossTable, block: Block, points: Weights, rests: Weights, power: int
+) -> Fraction:
     """The block's share of the expectation over the rest, Zᵢ = a, Z′ = b and the test point Z."""
     total = Fraction(0)
     for a, others, s, t in pairs(table, block):
@@ -40,7 +42,9 @@ def _replace(table: Table, block: Block, points: Weights, rests: Weights, power:
     return total / points.total**3
 
 
-def _pointwise(table: Table, block: Block, points: Weights, rests: Weights, power: int) -> Fraction:
+def _pointwise(
+    table: LossTable, block: Block, points: Weights, rests: Weights, power: int
+) -> Fraction:
     """The same with the test at Zᵢ. That is a for the pair (a, b), and b for the pair (b, a)."""
     total = Fraction(0)
     for a, others, s, t in pairs(table, block):
@@ -53,7 +57,9 @@ def _pointwise(table: Table, block: Block, points: Weights, rests: Weights, powe
     return total / points.total**2
 
 
-def _remove(table: Table, block: Block, points: Weights, rests: Weights, power: int) -> Fraction:
+def _remove(
+    table: LossTable, block: Block, points: Weights, rests: Weights, power: int
+) -> Fraction:
     """The block's share when the sample, with Zᵢ = a, is compared with its rest alone."""
     samples = table.problem.samples
     first_rest = samples.count(samples.n) + block.rests.start
@@ -66,11 +72,11 @@ def _remove(table: Table, block: Block, points: Weights, rests: Weights, power: 
 VARIANTS = {"replace": _replace, "pointwise": _pointwise, "remove": _remove}
 
 
-def expected_risks(table: Table, P: Finite) -> tuple[Fraction, Fraction]:
+def expected_risks(table: LossTable, P: Finite) -> tuple[Fraction, Fraction]:
     """The expected true risk and the expected training risk."""
     samples = table.problem.samples
     points, rests = weigh(table, P)
-    unit = table.unit * table.certain
+    denominator = table.loss_denominator * table.mass_denominator
 
     true_risks = points.sum(table.means)
     true_risk = rests.expectation(points.sum(true_risks[samples.filled(0)])) / points.total**2
@@ -79,4 +85,4 @@ def expected_risks(table: Table, P: Finite) -> tuple[Fraction, Fraction]:
     for i in samples.indices:
         at_own_point = table.means[samples.filled(i), np.arange(samples.m)]
         training_risk += rests.expectation(points.sum(at_own_point)) / points.total
-    return true_risk / unit, training_risk / (unit * len(samples.indices))
+    return true_risk / denominator, training_risk / (denominator * len(samples.indices))

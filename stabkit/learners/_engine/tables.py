@@ -23,27 +23,32 @@ INT64_ROOM = 2**62  # NumPy's whole numbers are fast, but overflow at twice this
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table:
+class LossTable:
     """All that a learner does. If ``exact``, the arrays hold whole numbers, and otherwise floats.
 
-    ``losses[s, z, j] / unit`` is the loss at point z of the j-th output on sample s. That output
-    has probability ``masses[s, 0, j] / certain``, and ``means[s, z] / (unit * certain)`` is the
-    expected loss. A sample with fewer outputs than others is padded with outputs of mass zero.
-    If the problem removes observations, the rests follow the samples, in their own order.
+    ``losses[s, z, j] / loss_denominator`` is the loss at point z of the j-th output on sample s.
+    That output has probability ``masses[s, 0, j] / mass_denominator``, and ``means[s, z]`` over
+    both denominators is the expected loss. A sample with fewer outputs than others is padded with
+    outputs of mass zero. If the problem removes observations, the rests follow the samples, in
+    their own order.
     """
 
     problem: Problem
     losses: np.ndarray
     masses: np.ndarray
     means: np.ndarray
-    unit: Fraction
-    certain: int
+    loss_denominator: Fraction
+    mass_denominator: int
     exact: bool
 
     @property
     def outputs(self) -> int:
         """The largest number of outputs on one sample."""
         return self.losses.shape[-1]
+
+    def change_denominator(self, power: int = 1) -> Fraction:
+        """What a comparison's result is over: the losses' to that power, and each run's masses'."""
+        return self.loss_denominator**power * self.mass_denominator**2
 
 
 class Fits:
@@ -87,7 +92,7 @@ class Fits:
         self.sizes = array("i", [1]) * count
 
 
-def tabulate(problem: Problem, P: Finite | None = None) -> Table:
+def tabulate(problem: Problem, P: Finite | None = None) -> LossTable:
     """Make the table, unless it is too large, or too large to average over ``P``."""
     learner = problem.learner
     denominator = math.lcm(*(mass.denominator for mass in P.masses)) if P else 1
@@ -113,7 +118,7 @@ def _fit_every_sample(problem: Problem) -> Fits:
     return fits
 
 
-def _arrange(fits: Fits) -> Table:
+def _arrange(fits: Fits) -> LossTable:
     """Lay the fits out as arrays, in the fastest kind of number that rounds nothing."""
     losses, masses, dtype = _choose_numbers(fits)
     m = fits.problem.samples.m
@@ -125,13 +130,13 @@ def _arrange(fits: Fits) -> Table:
     loss_table.swapaxes(1, 2)[is_output] = fits.losses.spelled_out(losses, dtype).reshape(-1, m)
     mass_table: np.ndarray = np.zeros((len(sizes), 1, width), dtype)
     mass_table[:, 0][is_output] = fits.masses.spelled_out(masses, dtype)
-    return Table(
+    return LossTable(
         problem=fits.problem,
         losses=loss_table,
         masses=mass_table,
         means=(loss_table * mass_table).sum(axis=-1),
-        unit=losses.unit,
-        certain=int(masses.unit),
+        loss_denominator=losses.denominator,
+        mass_denominator=int(masses.denominator),
         exact=dtype is not float,
     )
 
@@ -142,8 +147,8 @@ def _choose_numbers(fits: Fits) -> tuple[Scaled, Scaled, type]:
     losses = fits.losses.as_whole_numbers(table_size)
     masses = fits.masses.as_whole_numbers(table_size)
     if losses is None or masses is None:
-        probabilities = Scaled(parts=np.array(list(fits.masses.codes), float), unit=Fraction(1))
-        return fits.losses.as_floats(), probabilities, float
+        probabilities = np.array(list(fits.masses.codes), float)
+        return fits.losses.as_floats(), Scaled(parts=probabilities, denominator=Fraction(1)), float
     largest_loss = max(1, int(np.abs(losses.parts).max()))
-    largest_square = (largest_loss * masses.unit) ** 2
+    largest_square = (largest_loss * masses.denominator) ** 2
     return losses, masses, np.int64 if largest_square < INT64_ROOM else object

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from stabkit.distributions import Finite
-from stabkit.learners._engine.tables import INT64_ROOM, Table
+from stabkit.learners._engine.tables import INT64_ROOM, LossTable
 
 EVERY = slice(None)
 
@@ -37,7 +37,7 @@ class Weights:
         return values
 
 
-def weigh(table: Table, P: Finite) -> tuple[Weights, Weights]:
+def weigh(table: LossTable, P: Finite) -> tuple[Weights, Weights]:
     """The probabilities under P of the points, and of the rests."""
     samples = table.problem.samples
     denominator = math.lcm(*(mass.denominator for mass in P.masses))

@@ -7,8 +7,8 @@ from fractions import Fraction
 import numpy as np
 
 from stabkit.definitions.randomized import Seed
-from stabkit.learners._engine.comparisons import change, pairs, shared_pieces
-from stabkit.learners._engine.tables import Table
+from stabkit.learners._engine.comparisons import change, pairs, pathwise, shared_pieces
+from stabkit.learners._engine.tables import LossTable
 from stabkit.learners.randomized import Seeded
 from stabkit.learners.results import Witness
 
@@ -24,7 +24,7 @@ class Place:
     z: int = 0
 
 
-def largest_change(table: Table) -> tuple[Fraction, Witness]:
+def largest_change(table: LossTable) -> tuple[Fraction, Witness]:
     """β, and the first place at which it is reached."""
     largest = 0
     place = Place()
@@ -37,11 +37,11 @@ def largest_change(table: Table) -> tuple[Fraction, Witness]:
                 place = Place(
                     index=block.index, rest=block.rests.start + rest, a=a, b=others.start + b, z=z
                 )
-    beta = Fraction(largest) / (table.unit * table.certain**2)
+    beta = Fraction(largest) / table.change_denominator()
     return beta, _witness(table, place)
 
 
-def _witness(table: Table, place: Place) -> Witness:
+def _witness(table: LossTable, place: Place) -> Witness:
     samples = table.problem.samples
     rest = next(itertools.islice(samples.of_size(samples.n - 1), place.rest, None))
     before = rest[: place.index]
@@ -51,12 +51,12 @@ def _witness(table: Table, place: Place) -> Witness:
         neighbor=(*before, samples.points[place.b], *after),
         index=place.index,
         point=samples.points[place.z],
-        seed=_worst_seed(table, place) if table.problem.comparison == "pathwise" else None,
+        seed=_worst_seed(table, place) if table.problem.comparison.change is pathwise else None,
     )
 
 
-def _worst_seed(table: Table, place: Place) -> Seed:
-    """A seed from the piece on which the loss changes most."""
+def _worst_seed(table: LossTable, place: Place) -> Seed:
+    """A seed from the piece on which the loss changes most. Only ``pathwise`` singles one out."""
     s, t = table.problem.samples.filled(place.index)[place.rest, [place.a, place.b]]
     pieces = shared_pieces(table, s, t)
     worst = pieces.changes[place.z].argmax()
@@ -65,4 +65,4 @@ def _worst_seed(table: Table, place: Place) -> Seed:
         return learner.seeds.outcomes[worst]
     start = pieces.masses[place.z, :worst].sum()
     end = pieces.masses[place.z, : worst + 1].sum()
-    return float((start + end) / (2 * table.certain))
+    return float((start + end) / (2 * table.mass_denominator))
