@@ -79,8 +79,14 @@ def test_a_stray_does_not_mislead_a_scaler_nor_hide_a_lesser_one():
     assert choice.k == 2 and "rows 100, 101." in note(choice, "Set aside")
 
 
-def test_three_far_rows_together_are_no_strays():
-    choice = quick(np.vstack([THREE, blobs([[600, 600]], 3)]))
+@pytest.mark.parametrize(
+    ("together", "named"),
+    [(3, "150, 151, 152"), (5, "150, 151, 152, 153, 154"), (6, None), (0, None)],
+)
+def test_a_handful_of_far_rows_together_is_kept_and_named(together, named):
+    choice = quick(np.vstack([THREE, blobs([[600, 600]], together)]))
+    said = [text.split(".")[0] for text in choice.notes if "of the others" in text]
+    assert said == ([f"Far from most of the others, but kept: rows {named}"] if named else [])
     assert not any("Set aside" in text for text in choice.notes)
 
 

@@ -12,7 +12,7 @@ from stabkit.adapters.families import other_metric
 from stabkit.adapters.tables import take
 from stabkit.estimates.choice.measurements import overlaps
 from stabkit.estimates.choice.results import Evidence
-from stabkit.estimates.choice.rows import AXES, Selection, View, is_wide
+from stabkit.estimates.choice.rows import AXES, Selection, View, find_outlying, is_wide
 from stabkit.estimates.choice.rule import MARGIN, failed_tests
 
 #: A cluster is nested in another if this share of its rows is.
@@ -43,12 +43,19 @@ def write_notes(
 
 
 def on_rows(X: Table, selection: Selection) -> Iterator[str]:
+    names = row_names(X)
     if len(selection.strays) > 0:
-        names = row_names(X)
         strays = [repr(names[row]) for row in selection.strays]
         yield (
             f"Set aside as far from all the others: {_named('row', strays)}. The answer is for "
             "the rest, and a stray has the label of the nearest cluster. Check for mistakes."
+        )
+    outlying = selection.judged.rows[find_outlying(selection.judged.points)]
+    if len(outlying) > 0:
+        kept = [repr(names[row]) for row in outlying]
+        yield (
+            f"Far from most of the others, but kept: {_named('row', kept)}. A tail, a tiny group "
+            "or a few mistakes can hide clusters, or pass for one. Look at these rows."
         )
     total = len(selection.whole.rows)
     judged = len(selection.judged.rows)

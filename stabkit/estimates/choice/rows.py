@@ -22,6 +22,8 @@ USUAL_SHARE = 9 / 10
 FAR = 2
 #: Up to this many far rows are strays. More may be a long tail.
 FEW = 2
+#: Far rows that keep one another company, up to this many together, are kept but named.
+HANDFUL = 5
 #: One stray can hide another, so the search is repeated, up to this many times in all.
 SEARCHES = 3
 #: Reaches are measured among this many rows, spread evenly through the table.
@@ -113,7 +115,7 @@ def find_strays(points: np.ndarray) -> Rows:
     would make a cut through it look stable. So of many far rows, only those are strays that are
     far beyond the rest of them too.
     """
-    loneliness = _loneliness(points)
+    loneliness = _loneliness(points, companions=2)
     far = np.flatnonzero(loneliness > FAR)
     if len(far) <= FEW:
         return far
@@ -122,8 +124,14 @@ def find_strays(points: np.ndarray) -> Rows:
     return np.flatnonzero(loneliness > before_a_jump.min(initial=np.inf))
 
 
-def _loneliness(points: np.ndarray) -> np.ndarray:
-    """The distance from each row to its second nearest, in usual reaches, and at least 1."""
+def find_outlying(points: np.ndarray) -> Rows:
+    """The rows that lie far from all but a handful of the others."""
+    handful = min(HANDFUL, int(REACH_SHARE * len(points)))
+    return np.flatnonzero(_loneliness(points, companions=handful) > FAR)
+
+
+def _loneliness(points: np.ndarray, companions: int) -> np.ndarray:
+    """How far each row must look to find so many others, in usual reaches, and at least 1."""
     loneliness = np.ones(len(points))
     probes = points[np.linspace(0, len(points) - 1, min(len(points), PROBES)).astype(int)]
     distances = [row[row > 0] for row in cdist(probes, probes)]  # copies of a row do not count
@@ -131,12 +139,12 @@ def _loneliness(points: np.ndarray) -> np.ndarray:
         return loneliness
     reach = np.quantile([np.quantile(row, REACH_SHARE) for row in distances], USUAL_SHARE)
 
-    # Nearly every row finds itself and two companions among the probes, and needs no search.
+    # Nearly every row finds itself and its companions among the probes, and needs no search.
     probes_in_reach = sum(cdist([probe], points)[0] <= reach for probe in probes)
-    suspects = np.flatnonzero(probes_in_reach < 3)
+    suspects = np.flatnonzero(probes_in_reach <= companions)
     if len(suspects) > 0:
-        three_nearest, _ = KDTree(points).query(points[suspects], k=3)
-        loneliness[suspects] = np.maximum(1, three_nearest[:, -1] / reach)
+        furthest, _ = KDTree(points).query(points[suspects], k=[companions + 1])
+        loneliness[suspects] = np.maximum(1, furthest[:, 0] / reach)
     return loneliness
 
 
