@@ -1,6 +1,7 @@
 """The command line behind ``make assignments`` and ``make grade``."""
 
 import argparse
+import io
 import logging
 import sys
 from pathlib import Path
@@ -36,6 +37,8 @@ def _parser() -> argparse.ArgumentParser:
 def main(arguments: list[str] | None = None) -> None:
     options = _parser().parse_args(arguments)
     course = options.course.expanduser()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # the terminal may lack a letter of a name
     try:
         if options.action == "release":
             commands.release(course)

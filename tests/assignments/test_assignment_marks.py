@@ -1,5 +1,6 @@
 """A mark belongs to one student and one version of their work, and no edit is lost."""
 
+import io
 import json
 import unicodedata
 
@@ -215,3 +216,11 @@ def test_feedback_has_the_comments_and_nothing_about_the_sheet(room):
         "",
         "total          7 / 7",
     ]
+
+
+def test_a_name_that_the_terminal_cannot_show_stops_nothing(room, monkeypatch):
+    terminal = io.TextIOWrapper(io.BytesIO(), encoding="ascii")
+    monkeypatch.setattr("sys.stdout", terminal)
+    assert room.totals() == TOTALS
+    terminal.seek(0)
+    assert "[3/3] Zo?" in terminal.read()
