@@ -99,6 +99,7 @@ def clustering_stability(
 
     An algorithm of your own: cut the line at the sample's mean.
 
+    >>> import stabkit as sk
     >>> def cut_at_mean(sample):
     ...     return lambda points: points[:, 0] > sample.mean()
     >>> round(sk.clustering_stability(cut_at_mean, sk.bernoulli(0.5), n=2).value, 6)
