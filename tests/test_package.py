@@ -191,7 +191,8 @@ def test_a_public_name_has_a_definition_an_example_and_a_chapter(name):
     assert inspect.isclass(thing) or any(short in example.source for example in examples)
 
     labels = re.findall(r":ref:`(?:[^`<]*<)?([\w-]+)>?`", text)
-    pages = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "chapters").glob("*.*"))
+    paths = [*ROOT.glob("chapters/*.ipynb"), *ROOT.glob("chapters/*.md")]
+    pages = "".join(path.read_text(encoding="utf-8") for path in paths)
     assert labels, "Add a line such as: Taught in :ref:`ch-definitions`."
     assert [label for label in labels if f"({label})=" not in pages] == []
 
