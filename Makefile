@@ -3,8 +3,8 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: help book serve lab edit test test-quick test-code test-site test-newest lint refresh pdf binder
-.PHONY: assignments grade lock
+.PHONY: help book serve lab edit test test-quick test-code test-site test-grader test-newest
+.PHONY: lint refresh pdf binder assignments grade lock
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /	/' | expand -t 14
@@ -25,18 +25,21 @@ lab: $(VENV)/lab.ok ## Open your own copies of the notebooks, in notebooks/, in 
 edit: $(VENV)/lab.ok ## Open the sources of the chapters and assignments in JupyterLab, to change the course
 	$(BIN)/jupyter lab --ServerApp.root_dir=.
 
-# The two halves take about as long as each other, and run side by side on one core each.
+# The parts run two at a time, on one core each, and the shortest comes last.
 test: lint $(VENV)/book.ok ## Lint, build the book, run every notebook, check every number and open every page
-	OMP_NUM_THREADS=1 $(MAKE) --no-print-directory --jobs 2 --keep-going test-code test-site
+	OMP_NUM_THREADS=1 $(MAKE) --no-print-directory --jobs 2 --keep-going test-code test-site test-grader
 
 test-quick: lint ## Lint, and run the library's tests and doctests
 	OMP_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses 2 stabkit tests/library
 
-test-code: $(VENV)/dev.ok ## Half of test: the library, the notebooks and their numbers, the assignments
-	$(BIN)/pytest --quiet --ignore tests/site
+test-code: $(VENV)/dev.ok ## Part of test: the library, the notebooks and their numbers
+	$(BIN)/pytest --quiet --ignore tests/site --ignore tests/assignments
 
-test-site: $(VENV)/dev.ok book ## The other half: build the book and check every page
+test-site: $(VENV)/dev.ok book ## Part of test: build the book and check every page
 	$(BIN)/pytest --quiet tests/site
+
+test-grader: $(VENV)/dev.ok ## Part of test: the assignments and their grader
+	$(BIN)/pytest --quiet tests/assignments
 
 test-newest: ## Run mypy, the library's tests and the chapters on another Python: make test-newest PYTHON=python3.15
 	$(MAKE) --no-print-directory VENV=.venv-newest test-quick
