@@ -100,7 +100,7 @@ class Neighbours:
         """Redraw the replaced row, its replacement or any row, each with chance 1/3."""
         n = len(self.sample)
         anywhere = int(rng.integers(n))
-        position = rng.choice((self.index, n, anywhere))  # n stands for the replacement
+        position = int(rng.choice((self.index, n, anywhere)))  # n stands for the replacement
         row = int(rng.integers(pool_size))
         if position == n:
             return replace(self, new=row)
