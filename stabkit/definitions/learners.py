@@ -61,7 +61,7 @@ def beta(learner: Learner, loss: Loss, space: Space, n: int) -> Number:
 def expected_change(
     learner: Learner, loss: Loss, P: Distribution, n: int, i: int, power: int = 1
 ) -> Number:
-    """E|D| at index i, or E[D²] if ``power`` is 2, where D = ℓ(A(S), Z) − ℓ(A(S⁽ⁱ⁾), Z).
+    """E|D| at index i, or E[D²] if ``power`` is 2, where D = loss(A(S), Z) − loss(A(S⁽ⁱ⁾), Z).
 
     The sample S, the replacement Z′ and the test point Z are independent draws from P.
     """

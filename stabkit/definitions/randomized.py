@@ -129,7 +129,7 @@ def is_coupling(joint: Distribution, law: Distribution, other_law: Distribution)
 
 
 def coupled_change(joint: Distribution, loss: Loss, z: Observation) -> Number:
-    """The expected absolute change at z under a coupling: E|ℓ(H, z) − ℓ(H′, z)|."""
+    """The expected absolute change at z under a coupling: E|loss(H, z) − loss(H′, z)|."""
     return sum(
         chance * abs(loss(h, z) - loss(other_h, z))
         for (h, other_h), chance in support(joint).items()
