@@ -14,8 +14,12 @@ LINK_TO_CELL = re.compile(r"\]\((?P<file>[\w-]+\.ipynb)#cell-id=(?P<cell>[\w-]+)
 
 
 def open_notebook(page: Page, address: str) -> None:
+    """Wait until every cell is drawn. Till then the page shifts, and a click can miss its link."""
     page.goto(address)
     wait_for_kernel(page)
+    page.evaluate(
+        f"Promise.all({NOTEBOOK}.content.widgets.map(cell => cell.ready)).then(() => null)"
+    )
 
 
 def wait_for_kernel(page: Page) -> None:
