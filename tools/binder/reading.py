@@ -17,9 +17,7 @@ def open_notebook(page: Page, address: str) -> None:
     """Wait until every cell is drawn. Till then the page shifts, and a click can miss its link."""
     page.goto(address)
     wait_for_kernel(page)
-    page.evaluate(
-        f"Promise.all({NOTEBOOK}.content.widgets.map(cell => cell.ready)).then(() => null)"
-    )
+    page.wait_for_function(f"Promise.all({NOTEBOOK}.content.widgets.map(cell => cell.ready))")
 
 
 def wait_for_kernel(page: Page) -> None:
