@@ -134,6 +134,14 @@ def test_the_first_screen_has_a_figure_to_play_with_and_the_ways_in(visit):
             expect(seen.page.locator(part).first).to_be_in_viewport(ratio=1)
 
 
+def test_the_page_fits_a_phone_however_wide_the_readers_maths_font(visit):
+    with visit("chapters/01-definitions.html", PHONE) as seen:
+        prepare(seen.page)
+        seen.page.add_style_tag(content="mjx-assistive-mml math { font-size: 300% }")
+        assert seen.page.locator("span.math mjx-assistive-mml math").count() > 0
+        assert seen.page.evaluate("faults.overflow()") == []
+
+
 def test_the_menu_opens_on_a_phone(visit):
     with visit("chapters/bibliography.html", PHONE) as seen:
         seen.page.locator(".primary-toggle:visible").tap()
